@@ -161,7 +161,7 @@ def test_the_current_folder_can_be_the_output(runs, out, monkeypatch):
     out.mkdir()
     monkeypatch.chdir(out)
     assert invoke("compare", *runs, "--out", ".").exit_code == 0
-    assert sorted(path.name for path in out.iterdir()) == ["comparison.json", "report.html"]
+    assert sorted(path.name for path in out.glob("[!.]*")) == ["comparison.json", "report.html"]
 
 
 def test_the_current_folder_may_hold_the_runs_too(runs, tmp_path, monkeypatch):

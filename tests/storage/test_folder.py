@@ -45,4 +45,5 @@ def test_a_run_goes_on_where_version_0_1_recorded_an_option_of_no_effect(serve, 
     record = read_json(out / "run.json")
     record["settings"]["frames"] = 2
     (out / "run.json").write_text(json.dumps(record))
+    (out / ".folkways-manifest").unlink()
     assert folkways.run("video", data, out=out, **options).complete

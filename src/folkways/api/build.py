@@ -125,11 +125,12 @@ def build(
         no_cache=no_cache,
     )
     from folkways.building.run import build_data
-    from folkways.training.chats import export_chats
+    from folkways.training.chats import claim_chats, export_chats
 
+    chats = claim_chats(config)
     built = build_data(config)
-    if config.export and built.items:
-        export_chats(built, config.export)
+    if chats and built.items:
+        export_chats(built, chats)
     return built
 
 

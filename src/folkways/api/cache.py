@@ -5,7 +5,6 @@ from typing import Literal
 
 from folkways.api.documentation import command
 from folkways.api.types import StrPath
-from folkways.config.making import TRAINING_TASK
 from folkways.config.measuring import (
     CacheConfig,
     PromptsConfig,
@@ -26,10 +25,7 @@ def cache(action: Literal["info", "clear"], *, model: str | None = None) -> Cach
 def prompts(task: str, *, out: StrPath, overwrite: bool = False) -> Path:
     """Write a task's wording as TOML, to edit or translate."""
     config = PromptsConfig.of(task=task, out=out, overwrite=overwrite)
-    from folkways.building.prompts import recipe_prompts
-    from folkways.storage.files import write_new_file
-    from folkways.tasks.registry import find_task
+    from folkways.building.prompts import write_prompts
 
-    wording = recipe_prompts(TRAINING_TASK) if task == "build" else find_task(task).prompts
-    write_new_file(config.out, wording, config.overwrite)
+    write_prompts(config)
     return config.out

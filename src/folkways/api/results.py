@@ -30,9 +30,12 @@ def report(
     out: StrPath,
     tables: StrPath | None = None,
     no_media: bool = False,
+    overwrite: bool = False,
 ) -> Path:
     """Write one offline page for one or more runs."""
-    config = ReportConfig.of(runs=runs, out=out, tables=tables, no_media=no_media)
+    config = ReportConfig.of(
+        runs=runs, out=out, tables=tables, no_media=no_media, overwrite=overwrite
+    )
     from folkways.comparison.report import write_report
 
     return write_report(config)

@@ -2,27 +2,21 @@
 
 import sys
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+from folkways.auditing.output import AuditOutput
 from folkways.auditing.plan import EXAMPLE, Keywords, Plan, parse_plan, runs_of
-from folkways.comparison.report import report_files
 from folkways.config.base import warn_unused
-from folkways.config.measuring import AuditConfig, DemoConfig, ReportConfig, RunConfig
+from folkways.config.measuring import AuditConfig, DemoConfig, RunConfig
 from folkways.core.errors import InputError
-from folkways.core.wording import listing
 from folkways.data.tables.encoding import read_text
 from folkways.engine.cost import Budget
 from folkways.evaluation.prepare import PreparedRun, prepare_run
 from folkways.evaluation.run import execute
 from folkways.evaluation.selection import ItemCache
-from folkways.storage.files import write_files
-from folkways.storage.folder import REPORT, is_leftover
+from folkways.storage.lock import locked
 from folkways.storage.results import Audit
-
-_AUDIT = "audit.json"
-_TABLES = "tables"
 
 
 def run_plan(config: AuditConfig) -> Audit:
@@ -67,11 +61,20 @@ def _runs(plan: Plan, config: AuditConfig) -> list[RunConfig]:
 
 
 def _audit(runs: Sequence[RunConfig], config: AuditConfig, max_cost: float | None) -> Audit:
+    if config.cost.dry_run:
+        return _run_all(runs, max_cost)
     out = config.out or Path()
-    if not (config.overwrite or config.cost.dry_run):
-        _claim_output(out, runs, config.plan)
-    prepared = _prepare(runs)
+    with locked(out):
+        output = AuditOutput(out, runs, config.plan, config.overwrite)
+        audit = _run_all(runs, max_cost)
+        # Otherwise the page would show earlier figures beside today's gates.
+        if all(run.is_written for run in audit.runs):
+            output.write(audit, config.no_media)
+    return audit
 
+
+def _run_all(runs: Sequence[RunConfig], max_cost: float | None) -> Audit:
+    prepared = _prepare(runs)
     audit = Audit(folders=[run.output.out for run in runs])
     left = None if max_cost is None else float(max_cost)
     for number, run in enumerate(runs, 1):
@@ -81,24 +84,7 @@ def _audit(runs: Sequence[RunConfig], config: AuditConfig, max_cost: float | Non
         audit.runs.append(execute(prepared.pop(0), budget))  # popped, so that its memory is freed
         if left is not None:
             left = max(0.0, left - budget.spent)
-
-    if not config.cost.dry_run:
-        _write(audit, out, config.no_media)
     return audit
-
-
-def _claim_output(out: Path, runs: Sequence[RunConfig], plan: Path | None) -> None:
-    """Refuse a folder with anything in it but this audit, its plan and its data."""
-    ours = {_TABLES, *(run.output.out.parent.name for run in runs)}
-    for path in filter(None, [plan, *(Path(run.dataset.data) for run in runs)]):
-        if path.exists() and path.resolve().is_relative_to(out.resolve()):
-            ours.update(path.resolve().relative_to(out.resolve()).parts[:1])
-    foreign = [p.name for p in sorted(out.glob("*")) if p.name not in ours and not is_leftover(p)]
-    if foreign and not (out / _AUDIT).exists():
-        raise InputError(
-            f"{out} holds other files ({listing(foreign)}). Choose another --out, or pass "
-            "--overwrite."
-        )
 
 
 def _prepare(runs: Sequence[RunConfig]) -> list[PreparedRun]:
@@ -129,20 +115,3 @@ def _warn_of_unused(runs: Sequence[RunConfig], prepared: Sequence[PreparedRun]) 
             else:
                 used.add(setting)
     warn_unused({setting[0]: reason for setting, reason in unused.items() if setting not in used})
-
-
-def _write(audit: Audit, out: Path, no_media: bool) -> None:
-    page = ReportConfig(
-        runs=audit.folders, out=out / REPORT, tables=out / _TABLES, no_media=no_media
-    )
-    files = report_files(page)
-    audit.report, *audit.tables = files
-    files[out / _AUDIT] = audit.model_dump_json(indent=2) + "\n"
-    write_files(files, remove_first=_earlier_tables(out))
-
-
-def _earlier_tables(out: Path) -> list[Path]:
-    with suppress(OSError, ValueError):
-        earlier = Audit.model_validate_json((out / _AUDIT).read_bytes())
-        return [out / _TABLES / path.name for path in earlier.tables]
-    return []

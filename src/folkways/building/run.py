@@ -1,6 +1,5 @@
 """`build`: draft a data set by a benchmark's recipe."""
 
-from contextlib import suppress
 from pathlib import Path
 
 from folkways.building.context import BuildContext
@@ -11,13 +10,13 @@ from folkways.config.making import EMOJI, TRAINING_SET, TRAINING_TASK, BuildConf
 from folkways.core.errors import InputError, unknown
 from folkways.core.wording import listing
 from folkways.data.countries import country_name
-from folkways.engine.cache import remove_cache_file
 from folkways.loading.backends import is_local, open_engine
 from folkways.loading.items import STARTER
 from folkways.loading.tasks import load_prompts
 from folkways.storage.card import Card, DataSet
-from folkways.storage.data_folder import TABLE, DataFolder
-from folkways.storage.folder import JOURNAL
+from folkways.storage.data_folder import DataFolder
+from folkways.storage.lock import locked
+from folkways.storage.origin import Origin
 from folkways.tasks.registry import find_part, task_names
 from folkways.text.prompts import Prompts, language_name
 
@@ -35,8 +34,17 @@ def build_data(config: BuildConfig) -> DataSet:
 
     prompts = load_prompts(recipe_prompts(task), config.prompts)
     card = _new_card(task, config, prompts)
-    folder = DataFolder(config.out, card, config.overwrite, unused)
-    with open_engine(config.cost, config.out / JOURNAL) as engine:
+    with locked(config.out):
+        folder = DataFolder(
+            config.out, card, config.overwrite, origin=_origin(config), unused=unused
+        )
+        _fill(folder, recipe, config, prompts)
+    return DataSet(path=config.out, **dict(card))
+
+
+def _fill(folder: DataFolder, recipe: Recipe, config: BuildConfig, prompts: Prompts) -> None:
+    card = folder.card
+    with open_engine(config.cost, config.out) as engine:
         context = BuildContext(config, folder, engine, prompts)
         if config.recipe.model:
             context.model("writer")  # a wrong name or key should stop the build before any work
@@ -48,10 +56,12 @@ def build_data(config: BuildConfig) -> DataSet:
         why = listing(reasons, _REASONS_SHOWN) or "Check --country"
         raise InputError(f"Nothing could be built from {config.recipe.source}. {why}.")
     folder.finish(rows)
-    if card.complete:
-        with suppress(OSError):
-            remove_cache_file(config.out / JOURNAL)
-    return DataSet(path=config.out, **dict(card))
+
+
+def _origin(config: BuildConfig) -> Origin:
+    source = Path(config.recipe.source).expanduser()
+    paths = [path for path in (source, config.recipe.pool) if path and path.exists()]
+    return Origin.of(paths, config.out)
 
 
 def _find_recipe(kind: str) -> tuple[str, Recipe]:
@@ -82,10 +92,6 @@ def _check_paths(config: BuildConfig) -> None:
         raise InputError(
             f"--out {config.out} holds the source. Give the data set a folder of its own."
         )
-    if config.export:
-        is_taken = config.export.resolve() in (source.resolve(), (config.out / TABLE).resolve())
-        if config.kind != TRAINING_SET or config.export.suffix != ".jsonl" or is_taken:
-            raise InputError("--export takes a new .jsonl file, for the chats of a training set.")
 
 
 def _require_prices(config: BuildConfig) -> None:

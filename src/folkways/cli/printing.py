@@ -59,7 +59,8 @@ def print_result(result: object, arguments: Mapping[str, Any], quietly: bool) ->
             print_dry_run(out, result)
         case Results():
             print_run(out, result)
-            out.print(f"Report: {Path(arguments['out']) / REPORT}")
+            if result.is_written:
+                out.print(f"Report: {Path(arguments['out']) / REPORT}")
         case Audit(example=str(plan)):
             out.print(plan, end="")
         case Audit():

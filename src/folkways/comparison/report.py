@@ -1,32 +1,52 @@
 """`report`: one page, and tables for a paper, for any stored runs."""
 
+from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from folkways.comparison.ranks import make_overview
 from folkways.config.measuring import ReportConfig
 from folkways.core.errors import InputError
+from folkways.reporting.overview import Overview
 from folkways.reporting.page import render_report
 from folkways.reporting.tables import exported_tables
-from folkways.storage.files import write_files
 from folkways.storage.folder import read_run
+from folkways.storage.guard import Guard, GuardedFile
+from folkways.storage.lock import locked
+from folkways.storage.marks import Ownership, is_no_newer, is_unsealed_page, ours_if
+
+# Version 0.1 wrote the tables right after their page.
+_SECONDS_TO_WRITE = 10
 
 
 def write_report(config: ReportConfig) -> Path:
-    write_files(report_files(config))
-    return config.out
-
-
-def report_files(config: ReportConfig) -> dict[Path, str]:
-    """Render the page, and then any tables."""
     if not config.runs:
         raise InputError("Name at least one run folder.")
     if config.out.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"--out {config.out}: a report's name ends in .html.")
-    named = [(folder.name, read_run(folder)) for folder in config.runs]
+    file = GuardedFile(config.out, config.overwrite)
+    file.claim()
+    page, overview = render_runs(config.runs, config.no_media)
+    tables = exported_tables(overview) if config.tables else {}
+    if config.tables and tables:
+        with locked(config.tables):
+            Guard(config.tables, config.overwrite, partial(_recognise, config.out)).write(tables)
+    file.write(page)
+    return config.out
+
+
+def render_runs(folders: Sequence[Path], no_media: bool) -> tuple[str, Overview]:
+    """Render the page of some runs, and return it with the overview that their tables show."""
+    named = [(folder.name, read_run(folder)) for folder in folders]
     runs = [run for _, run in named]
     overview = make_overview(named)
-    page = render_report(runs, not config.no_media, overview if len(runs) > 1 else None)
-    files = {config.out: page}
-    if config.tables:
-        files |= {config.tables / name: text for name, text in exported_tables(overview).items()}
-    return files
+    return render_report(runs, not no_media, overview if len(runs) > 1 else None), overview
+
+
+def _recognise(page: Path, table: Path) -> Ownership:
+    """Recognise a table that has no manifest, by the page that was written together with it."""
+    if not is_unsealed_page(page):
+        return Ownership.FOREIGN
+    if abs(table.stat().st_mtime - page.stat().st_mtime) > _SECONDS_TO_WRITE:
+        return Ownership.FOREIGN
+    return ours_if(is_no_newer(table, [page]))

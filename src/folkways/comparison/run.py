@@ -14,7 +14,9 @@ from folkways.core.problem import Problem
 from folkways.core.wording import listing
 from folkways.reporting.findings import effect_sentences, finding_sentences
 from folkways.reporting.page import render_comparison
-from folkways.storage.folder import Run, claim_comparison_output, read_run, write_comparison
+from folkways.storage.comparison_output import ComparisonOutput
+from folkways.storage.folder import Run, read_run
+from folkways.storage.lock import locked
 from folkways.storage.results import Comparison
 from folkways.tasks.base import Task
 
@@ -24,11 +26,14 @@ NamedRun = tuple[str, Run]
 def compare_runs(config: CompareConfig) -> Comparison:
     if not config.runs:
         raise InputError("Name the run folders to compare.")
-    if config.out:
-        claim_comparison_output(config.out, config.overwrite)
-    else:
-        config = config.drop_unused({"overwrite": "without --out nothing is written"})
+    if config.out is None:
+        config.drop_unused({"overwrite": "without --out nothing is written"})
+        return _compare(config, None)
+    with locked(config.out):
+        return _compare(config, ComparisonOutput(config.out, config.overwrite))
 
+
+def _compare(config: CompareConfig, output: ComparisonOutput | None) -> Comparison:
     by_task: dict[str, list[NamedRun]] = {}
     for folder in config.runs:
         run = read_run(folder)
@@ -46,10 +51,10 @@ def compare_runs(config: CompareConfig) -> Comparison:
         effects=[effect for part in parts for effect in part.effects],
         warnings=[warning for part in parts for warning in part.warnings],
     )
-    if config.out:
+    if output:
         firsts = [named[0][1] for named in by_task.values()]
         page = render_comparison(comparison, list(zip(parts, firsts, strict=True)))
-        write_comparison(config.out, comparison, page)
+        output.write(comparison, page)
     return comparison
 
 

@@ -94,7 +94,7 @@ class GeneratorConfig(Config):
 class BuildConfig(Config):
     kind: str = option("", "KIND", "vqa, norms, video, values, training, or the task of a plugin.")
     out: Location = option(Path(), "DIR", "The folder for the data set.")
-    overwrite: bool = option(False, "", "Replace a different data set that the folder holds.")
+    overwrite: bool = option(False, "", "Replace a different data set, and edits to our files.")
     export: Location | None = option(
         None, "FILE", "Also write a training set as .jsonl chats, for another trainer."
     )
@@ -139,7 +139,7 @@ class ExportConfig(Config):
     panel: ClassVar[str] = "rate export"
 
     out: OptionalLocation = option(None, "DIR", "The folder for the validated data set.")
-    overwrite: bool = option(False, "", "Replace a different data set that the folder holds.")
+    overwrite: bool = option(False, "", "Replace a different data set, and edits to our files.")
 
 
 class WithdrawConfig(Config):
@@ -197,7 +197,7 @@ class ExampleConfig(Config):
 class TrainConfig(Config):
     model: str = option("", "SPEC", "The local model to tune, as hf/ORG/NAME or hf/./FOLDER.")
     out: Location = option(Path(), "DIR", "The folder for the adapter.")
-    overwrite: bool = option(False, "", "Replace a different adapter that the folder holds.")
+    overwrite: bool = option(False, "", "Replace a different adapter, and edits to our files.")
     task: str = option(TRAINING_TASK, "TASK", "The task to teach. It needs a training target.")
     exclude: Names = option(
         [], "DATA", "Drop examples that share a norm or a picture with this test set. Repeatable."

@@ -29,7 +29,7 @@ class OutputConfig(Config):
     """What a run writes."""
 
     out: Location = option(Path(), "DIR", "The run folder to write.")
-    overwrite: bool = option(False, "", "Replace a different run that the folder holds.")
+    overwrite: bool = option(False, "", "Replace a different run, and edits to our files.")
     by: Names = option(
         [], "COLUMN", "Also give the figures for each value of this column. Repeatable.", EXECUTION
     )
@@ -66,7 +66,7 @@ class AuditConfig(Config):
     plan: Location | None = option(None, "PLAN", "A TOML file of models, tasks and gates.")
     out: OptionalLocation = option(None, "DIR", "The folder for the runs and their report.")
     example: bool = option(False, "", "Print a plan that works, and run nothing.")
-    overwrite: bool = option(False, "", "Replace different runs that the folder holds.")
+    overwrite: bool = option(False, "", "Replace different runs, and edits to our files.")
     no_media: bool = option(False, "", _NO_MEDIA)
     cost: CostConfig = group(CostConfig)
 
@@ -77,7 +77,7 @@ class DemoConfig(Config):
     judge: str = option(
         MATCH, "SPEC", "Who grades the answers: match, substring, nli, or any model."
     )
-    overwrite: bool = option(False, "", "Replace different runs that the folder holds.")
+    overwrite: bool = option(False, "", "Replace different runs, and edits to our files.")
     sample: SampleConfig = group(SampleConfig)
     backend: BackendConfig = group(BackendConfig)
     cost: CostConfig = group(CostConfig)
@@ -105,6 +105,7 @@ class ReportConfig(Config):
     out: Location = option(Path(), "FILE", "The page to write. Its name ends in .html.")
     tables: Location | None = option(None, "DIR", "Also write the tables and charts as files.")
     no_media: bool = option(False, "", _NO_MEDIA)
+    overwrite: bool = option(False, "", "Replace a page or a table of ours that was edited.")
 
 
 class JudgeAgreementConfig(Config):
@@ -131,7 +132,7 @@ class RaterAgreementConfig(Config):
 class PromptsConfig(Config):
     task: str = option("", "TASK", "A task, or build for the wording that drafts data sets.")
     out: Location = option(Path(), "FILE", "The TOML file to write.")
-    overwrite: bool = option(False, "", "Replace the file if it exists.")
+    overwrite: bool = option(False, "", "Replace a prompts file that was edited.")
 
 
 class CacheConfig(Config):

@@ -6,7 +6,7 @@ import sqlite3
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -21,6 +21,7 @@ from folkways.models.base import Model
 
 FORMAT = 1
 _LOCK_SECONDS = 60
+_COLUMNS = "(key BLOB PRIMARY KEY, model TEXT NOT NULL, reply TEXT NOT NULL)"
 _NETWORK_DISKS = ("nfs", "cifs", "smb", "lustre", "gpfs", "beegfs", "ceph", "fuse", "9p", "afs")
 
 
@@ -113,13 +114,17 @@ class ReplyCache:
                 f"The cache {self._path} was written by a newer folkways. Upgrade, or point "
                 "FOLKWAYS_CACHE to another folder."
             )
+        if not _holds_only_replies(self._db):
+            raise StorageError(
+                f"{self._path} is another program's database. Point FOLKWAYS_CACHE to another "
+                "folder."
+            )
         if self._path and not _on_network_disk(self._path):
             self._use_write_ahead_log()
         if version == 0:
             self._db.executescript(
                 "BEGIN IMMEDIATE; CREATE TABLE IF NOT EXISTS replies "
-                "(key BLOB PRIMARY KEY, model TEXT NOT NULL, reply TEXT NOT NULL); "
-                f"PRAGMA user_version = {FORMAT}; COMMIT"
+                f"{_COLUMNS}; PRAGMA user_version = {FORMAT}; COMMIT"
             )
 
     def _use_write_ahead_log(self) -> None:
@@ -156,6 +161,19 @@ class ReplyCache:
 
 class DamagedCacheError(StorageError):
     """The cache's file is not a database that SQLite can read."""
+
+
+def is_cache_file(path: Path) -> bool:
+    """Whether a file is a reply cache, or the empty database that a kill left of one."""
+    address = f"{path.absolute().as_uri()}?mode=ro&immutable=1"
+    with suppress(sqlite3.Error), closing(sqlite3.connect(address, uri=True)) as db:
+        return _holds_only_replies(db)
+    return False
+
+
+def _holds_only_replies(db: sqlite3.Connection) -> bool:
+    tables = db.execute("SELECT sql FROM sqlite_master WHERE type = 'table'")
+    return all(_COLUMNS in sql for (sql,) in tables)
 
 
 def remove_cache_file(path: Path) -> None:

@@ -29,10 +29,11 @@ from folkways.loading.backends import as_price, is_local, model_settings
 from folkways.loading.tasks import load_system_prompt
 from folkways.models.base import Model
 from folkways.models.registry import open_model, open_transcriber
-from folkways.reporting.exports import check_export
+from folkways.reporting.exports import claim_export
 from folkways.stats.gates import Gate
 from folkways.storage import folder
 from folkways.storage.record import ModelRecord, RunRecord
+from folkways.storage.run_output import RunOutput
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,7 @@ class Evaluation:
     gates: list[Gate]
     human_labels: Table | None
     record: RunRecord
+    output: RunOutput
     unused: Unused
     """The options that were given and have no effect. The caller warns of them."""
 
@@ -82,9 +84,10 @@ def prepare_run(given: RunConfig, cache: ItemCache) -> PreparedRun:
         record.settings = record.settings.model_copy(update={"transcriber": transcriber.identity()})
 
     dropped = given.given_among(unused)
-    _claim_output(config, workload, record, {name: given.values()[name] for name in dropped})
+    values = {name: given.values()[name] for name in dropped}
+    output = _claim_output(config, workload, record, grader, values)
     labels = read_human_labels(config.judging.human_labels, workload)
-    evaluation = Evaluation(config, workload, grader, gates, labels, record, dropped)
+    evaluation = Evaluation(config, workload, grader, gates, labels, record, output, dropped)
     generation = Generation.of(config, system, as_price(config.cost.price))
     return PreparedRun(evaluation, model, generation, transcriber)
 
@@ -105,9 +108,10 @@ def prepare_score(given: ScoreConfig) -> tuple[Evaluation, pl.DataFrame]:
     record.adapter = source.adapter if source else None
 
     dropped = given.given_among(unused)
-    _claim_output(config, workload, record, {name: given.values()[name] for name in dropped})
+    values = {name: given.values()[name] for name in dropped}
+    output = _claim_output(config, workload, record, grader, values)
     labels = read_human_labels(config.judging.human_labels, workload)
-    evaluation = Evaluation(config, workload, grader, gates, labels, record, dropped)
+    evaluation = Evaluation(config, workload, grader, gates, labels, record, output, dropped)
     return evaluation, replies
 
 
@@ -143,20 +147,27 @@ def _origin(config: ScoreConfig, source: RunRecord | None) -> ModelRecord:
 
 
 def _claim_output(
-    config: EvaluationConfig, workload: Workload, record: RunRecord, unused: dict[str, object]
-) -> None:
-    """Refuse an --out or --export that would replace an input, or another run."""
+    config: EvaluationConfig,
+    workload: Workload,
+    record: RunRecord,
+    grader: Grader,
+    unused: dict[str, object],
+) -> RunOutput:
+    """Refuse an --out or --export that would replace an input, another run, or a user's file."""
     inputs = [*workload.whole.source.files, *config.vocabulary.lexicon]
     if config.judging.human_labels:
         inputs.append(config.judging.human_labels)
     replies: list[Path] = [config.replies] if isinstance(config, ScoreConfig) else []
 
-    output = config.output
-    if output.export:
-        check_export(output.export, [*inputs, *replies, *(output.out / n for n in folder.FILES)])
+    given = config.output
+    if given.export:
+        claim_export(given.export, given.out, given.overwrite, [*inputs, *replies])
+    inputs += [path for path in replies if not _is_written_back_whole(path, config)]
+    has_vocabulary = grader.describer is not None
+    output = RunOutput(given.out, record, given.overwrite, has_vocabulary, inputs, unused)
     if not config.cost.dry_run:
-        inputs += [path for path in replies if not _is_written_back_whole(path, config)]
-        folder.claim_output(output.out, record, output.overwrite, inputs, unused)
+        output.claim()
+    return output
 
 
 def _is_written_back_whole(replies: Path, config: EvaluationConfig) -> bool:

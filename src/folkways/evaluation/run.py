@@ -5,11 +5,11 @@ from folkways.config.measuring import RunConfig, ScoreConfig
 from folkways.engine.cost import Budget
 from folkways.evaluation import dry_run
 from folkways.evaluation.generate import generate, transcribe
+from folkways.evaluation.output import holding_output, write_output
 from folkways.evaluation.prepare import PreparedRun, prepare_run, prepare_score
 from folkways.evaluation.selection import ItemCache
-from folkways.evaluation.summarise import summarise, write_output
+from folkways.evaluation.summarise import summarise
 from folkways.loading.backends import open_engine
-from folkways.storage.folder import JOURNAL
 from folkways.storage.results import Results
 
 
@@ -24,15 +24,16 @@ def execute(run: PreparedRun, budget: Budget | None = None) -> Results:
     evaluation = run.evaluation
     config = evaluation.config
     workload = evaluation.workload
-    with open_engine(config.cost, config.output.out / JOURNAL, budget) as engine:
-        if config.cost.dry_run:
-            return dry_run.forecast_run(run, engine)
-        if run.transcriber:
-            workload = transcribe(workload, run.transcriber, engine)
-        replies = generate(workload, run.model, run.generation, engine)
-        graded = evaluation.grader.grade(workload, replies, engine)
-    finished = summarise(evaluation, workload, graded)
-    write_output(finished, workload.dataset, config.output)
+    with holding_output(evaluation):
+        with open_engine(config.cost, config.output.out, budget) as engine:
+            if config.cost.dry_run:
+                return dry_run.forecast_run(run, engine)
+            if run.transcriber:
+                workload = transcribe(workload, run.transcriber, engine)
+            replies = generate(workload, run.model, run.generation, engine)
+            graded = evaluation.grader.grade(workload, replies, engine)
+        finished = summarise(evaluation, workload, graded)
+        write_output(evaluation, finished, workload.dataset)
     return finished.results
 
 
@@ -40,10 +41,11 @@ def score_replies(config: ScoreConfig) -> Results:
     evaluation, replies = prepare_score(config)
     warn_unused(evaluation.unused)
     workload = evaluation.workload
-    with open_engine(evaluation.config.cost, config.output.out / JOURNAL) as engine:
-        if config.cost.dry_run:
-            return dry_run.forecast_score(evaluation, replies, engine)
-        graded = evaluation.grader.grade(workload, replies, engine)
-    finished = summarise(evaluation, workload, graded)
-    write_output(finished, workload.dataset, config.output)
+    with holding_output(evaluation):
+        with open_engine(evaluation.config.cost, config.output.out) as engine:
+            if config.cost.dry_run:
+                return dry_run.forecast_score(evaluation, replies, engine)
+            graded = evaluation.grader.grade(workload, replies, engine)
+        finished = summarise(evaluation, workload, graded)
+        write_output(evaluation, finished, workload.dataset)
     return finished.results

@@ -1,13 +1,8 @@
-"""From graded replies to a run's results, and from those to its folder."""
-
-from dataclasses import replace
+"""From graded replies to a run's results."""
 
 import polars as pl
 
-from folkways.config.measuring import OutputConfig
 from folkways.core.reply import Outcome
-from folkways.data.dataset import Dataset
-from folkways.engine.cache import remove_cache_file
 from folkways.evaluation import recording
 from folkways.evaluation.gates import check_gates
 from folkways.evaluation.grade import Graded
@@ -17,10 +12,7 @@ from folkways.evaluation.prepare import Evaluation
 from folkways.evaluation.unread import with_caveats
 from folkways.evaluation.warnings import find_warnings
 from folkways.evaluation.workload import Workload
-from folkways.reporting.exports import write_export
-from folkways.reporting.page import render_report
-from folkways.reporting.thumbnails import make_thumbnails
-from folkways.storage.folder import JOURNAL, Run, write_run
+from folkways.storage.folder import Run
 from folkways.storage.results import ReaderInfo, Results
 from folkways.tasks.frames import READ_BY_MODEL, UNREAD, VOCABULARY
 from folkways.tasks.outcomes import has_outcome
@@ -66,17 +58,6 @@ def summarise(evaluation: Evaluation, workload: Workload, graded: Graded) -> Run
         thumbnails={},
         vocabulary=graded.verdicts.get(VOCABULARY),
     )
-
-
-def write_output(run: Run, dataset: Dataset, config: OutputConfig) -> None:
-    """Write the run folder with its report, and any export."""
-    if not config.no_media:
-        run = replace(run, thumbnails=make_thumbnails(run, dataset))
-    write_run(config.out, run, render_report([run]))
-    if config.export:
-        write_export(config.export, run)
-    if run.results.complete:
-        remove_cache_file(config.out / JOURNAL)
 
 
 def _reader_info(rows: pl.DataFrame, model: str | None) -> ReaderInfo:

@@ -14,6 +14,7 @@ from folkways.engine.cost import Budget, Price
 from folkways.engine.engine import Engine
 from folkways.models.base import ModelSettings
 from folkways.models.providers import PROVIDERS
+from folkways.storage.journal import JOURNAL, claim_journal
 
 _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 _VARIABLE_NAME = re.compile(r"[A-Z][A-Z0-9_]{0,40}")
@@ -100,10 +101,16 @@ def as_price(prices: tuple[float, float] | None) -> Price | None:
 
 @contextmanager
 def open_engine(
-    config: CostConfig, journal: Path | None = None, budget: Budget | None = None
+    config: CostConfig, out: Path | None = None, budget: Budget | None = None
 ) -> Iterator[Engine]:
-    """Open the engine on the reply cache. Under --no-cache it uses `journal`, or only memory."""
-    path = journal if config.no_cache else cache_file()
+    """Open the engine on the reply cache.
+
+    Under --no-cache it uses a journal in the folder `out`, or without one only memory.
+    """
+    path = None if config.no_cache else cache_file()
+    if config.no_cache and out:
+        claim_journal(out)
+        path = out / JOURNAL
     if config.dry_run and path and not path.exists():
         path = None
     cache = ReplyCache(path)

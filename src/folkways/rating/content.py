@@ -27,6 +27,7 @@ from folkways.rating.store import PLACE, Settings
 from folkways.storage.card import Card, read_card
 from folkways.storage.data_folder import Row
 from folkways.storage.folder import read_run, stored_record
+from folkways.storage.lock import locked
 from folkways.tasks.frames import KEY
 from folkways.tasks.outcomes import has_outcome
 from folkways.tasks.registry import task_names
@@ -50,18 +51,22 @@ class Content:
 
 def new_study(folder: Path, config: NewStudyConfig) -> None:
     """Make a study in `folder`, of a data set's items or of a run's replies."""
-    data = config.dataset.data
-    if not (config.task and data):
+    if not (config.task and config.dataset.data):
         raise InputError("A new study needs --task TASK and --data DATA.")
     if config.task not in (*task_names(), REPLIES):
         raise unknown("task", config.task, [*task_names(), REPLIES])
-    claim_output(folder)
+    with locked(folder):
+        claim_output(folder)
+        _make_study(folder, config.task, config)
 
+
+def _make_study(folder: Path, task: str, config: NewStudyConfig) -> None:
+    data = config.dataset.data
     path = Path(data).expanduser()
-    if config.task == REPLIES or stored_record(path):
-        content = _replies(path, config.task, config.dataset)
+    if task == REPLIES or stored_record(path):
+        content = _replies(path, task, config.dataset)
     else:
-        content = _items(config.task, config.dataset)
+        content = _items(task, config.dataset)
     if not find_form(content.task).heeds_agree:
         config = config.drop_unused({"agree": f"a study of {content.task} has a rule of its own"})
     settings = Settings(

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from folkways.core.errors import InputError, MediaError
 from folkways.core.hashing import digest
 from folkways.core.request import Media, Picture
+from folkways.core.wording import listing
 from folkways.data.clips import cut_clip
 from folkways.data.pictures import decode, small_webp
 from folkways.engine.progress import Progress
@@ -16,8 +17,9 @@ from folkways.rating import store
 from folkways.rating.form import Form
 from folkways.rating.forms import find_form
 from folkways.rating.store import VIEW, Settings, Unit
-from folkways.storage.data_folder import MEDIA, MediaFolder, Row
-from folkways.storage.folder import is_leftover
+from folkways.storage.data_folder import Row
+from folkways.storage.guard import Guard
+from folkways.storage.media_folder import MEDIA, MediaFolder
 
 _VIEW_SIDE = 1024  # pixels, enough for a phone
 _VIEW_QUALITY = 80
@@ -34,9 +36,12 @@ def claim_output(folder: Path) -> None:
     """Refuse a folder that holds a study, or anything else."""
     if (folder / store.FILE).exists():
         raise InputError(f"{folder} holds a study already, with its ratings. Choose another name.")
-    others = (p for p in folder.glob("*") if p.name != MEDIA and not p.name.startswith("."))
-    if folder.is_file() or not all(map(is_leftover, others)):
-        raise InputError(f"{folder} holds other files. Give the study a folder of its own.")
+    # Version 0.1 may have left media/ with no manifest. Nothing in it is ever replaced.
+    others = [name for name in Guard(folder).others() if name != MEDIA and name[0] != "."]
+    if others:
+        raise InputError(
+            f"{folder} holds other files ({listing(others)}). Give the study a folder of its own."
+        )
 
 
 def create_study(
@@ -44,12 +49,11 @@ def create_study(
 ) -> None:
     """Copy the rows' media into `folder`, group the rows into units, and write the study's file."""
     form = find_form(settings.task)(settings.agree)
-    copied = _with_copies(rows, media, settings.media_columns, MediaFolder(folder))
+    copied = _with_copies(rows, media, settings.media_columns, MediaFolder(Guard(folder)))
     units = _shuffled_units(copied, form, seed)
     if all(unit.is_gold for unit in units):
         raise InputError("Every item is marked as gold, so there is nothing to rate.")
     wanted = {unit.id: 0 if unit.is_gold else form.decide(unit.rows, []).wanted for unit in units}
-    folder.mkdir(parents=True, exist_ok=True)
     store.create(folder, settings, units, wanted)
 
 

@@ -12,8 +12,9 @@ from folkways.rating.progress import Rated, rating_rows, snapshot, status_of
 from folkways.rating.store import PLACE
 from folkways.rating.study import GOLD_SHARE, Study
 from folkways.storage.card import Card, Dropped
-from folkways.storage.data_folder import LABELS_TABLE, TABLE, DataFolder, Row
-from folkways.storage.files import spreadsheet_csv
+from folkways.storage.data_folder import LABELS_TABLE, RATINGS, TABLE, DataFolder, Row
+from folkways.storage.lock import locked
+from folkways.storage.spreadsheet import spreadsheet_csv
 
 _FILE_COLUMN = "file_name"
 """The hub's name for the column with an item's picture or clip."""
@@ -29,14 +30,15 @@ def export_study(study: Study, out: Path, overwrite: bool) -> Card:
     every_unit = [rated.unit for rated in units] + study.store.units("is_gold")
     every_row = [row for unit in every_unit for row in unit.rows]
     rows = study.form.whole(kept, every_row)
-
-    folder = DataFolder(out, _card(study, units, rows), overwrite)
-    ratings = _ratings_csv(study, units)
     in_order = sorted(rows, key=lambda row: row[PLACE])
-    for row in in_order:
-        _copy_media(row, study, folder)
     table = LABELS_TABLE if study.settings.task == REPLIES else TABLE
-    return folder.finish([_published(row) for row in in_order], {"ratings.csv": ratings}, table)
+
+    with locked(out):
+        folder = DataFolder(out, _card(study, units, rows), overwrite, (table, RATINGS))
+        for row in in_order:
+            _copy_media(row, study, folder)
+        published = [_published(row) for row in in_order]
+        return folder.finish(published, {RATINGS: _ratings_csv(study, units)})
 
 
 def _card(study: Study, units: Sequence[Rated], exported: Sequence[Row]) -> Card:

@@ -15,6 +15,7 @@ from folkways.core.errors import InputError, StorageError
 from folkways.rating.form import Rating
 from folkways.storage.card import Card
 from folkways.storage.data_folder import STUDY, Row
+from folkways.storage.files import partial_path
 
 FORMAT = 1
 FILE = STUDY
@@ -124,8 +125,7 @@ def create(
         (unit.id, unit.key, unit.culture, unit.is_gold, json.dumps(unit.rows), wanted[unit.id])
         for unit in units
     ]
-    partial = folder / f".{FILE}.new"
-    partial.unlink(missing_ok=True)
+    partial = partial_path(folder / FILE)
     partial.touch(0o600)  # for the owner alone, as it holds the secret links
     with closing(sqlite3.connect(partial)) as db, db:
         db.executescript(_SCHEMA)

@@ -13,7 +13,9 @@ from folkways.core.hashing import digest
 from folkways.rating.form import RATE, Answers, Block, Decision, Field, Rating
 from folkways.rating.forms import REPLIES, find_form
 from folkways.rating.store import FLAG, SKIP, Store, Unit, counted_ratings
-from folkways.storage.data_folder import MediaFolder
+from folkways.storage.guard import Guard
+from folkways.storage.marks import Ownership
+from folkways.storage.media_folder import MediaFolder
 
 LEASE_SECONDS = 600
 """How long a unit is held for the rater who was given it."""
@@ -221,6 +223,7 @@ class Study:
                 raise InputError(
                     f"The study has no item '{name}'. The organiser's page lists them."
                 )
+            media = self._media(units)
             withdrawn_files = self._files_of(named)
             remaining = []
             for unit in units:
@@ -229,7 +232,15 @@ class Study:
                 else:
                     remaining.append(unit)
         self.store.erase_deleted()
-        MediaFolder(self.store.folder).keep_only(self._files_of(remaining))
+        media.keep_only(self._files_of(remaining))
+
+    def _media(self, units: Sequence[Unit]) -> MediaFolder:
+        """Open the study's media. Where there is no manifest, its units say which are ours."""
+        folder = self.store.folder
+        guard = Guard(folder, recognise=lambda _: Ownership.OURS)
+        if not guard.listed:
+            guard.adopt(self._files_of(units))
+        return MediaFolder(guard)
 
     def _erase(self, unit: Unit) -> None:
         left = [{name: row.get(name) for name in _LEFT_OF_WITHDRAWN} for row in unit.rows]

@@ -14,6 +14,7 @@ from folkways.reporting.overview import Overview
 from folkways.reporting.view import RunView
 from folkways.stats.gaps import MIN_CLUSTERS
 from folkways.storage.folder import Run
+from folkways.storage.marks import sealed
 from folkways.storage.results import Comparison
 from folkways.tasks.registry import find_task, task_names
 
@@ -23,12 +24,13 @@ def render_report(
 ) -> str:
     """Render the page of one run, or of several under their overview."""
     jinja = _environment()
-    return jinja.get_template("report.html").render(
+    page = jinja.get_template("report.html").render(
         views=[RunView(run, with_media, len(runs)) for run in runs],
         overview=overview,
         country_cards=country_cards,
         template_of=partial(_template_of, jinja),
     )
+    return sealed(page)
 
 
 def render_comparison(comparison: Comparison, parts: Sequence[tuple[Comparison, Run]]) -> str:
@@ -39,12 +41,13 @@ def render_comparison(comparison: Comparison, parts: Sequence[tuple[Comparison, 
         groups += headlines(part.differences, first_run)
         five_point_metrics += first_run.results.ratings
     template = _environment().get_template("comparison.html")
-    return template.render(
+    page = template.render(
         comparison=comparison,
         groups=groups,
         five_point_metrics=five_point_metrics,
         is_real=is_real,
     )
+    return sealed(page)
 
 
 @cache

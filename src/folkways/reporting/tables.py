@@ -1,16 +1,17 @@
 """The tables of a report across runs as CSV, Markdown and LaTeX, and its charts as SVG."""
 
 import re
+from collections.abc import Sequence
 from typing import Any
 
 import polars as pl
 
 from folkways.core.metric import Metric
-from folkways.core.wording import metric_words
+from folkways.core.wording import metric_words, printable
 from folkways.reporting.chart import svg_chart
 from folkways.reporting.overview import Entry, Leaderboard, MapSection, Overview
 from folkways.storage.card import plain
-from folkways.storage.files import spreadsheet_csv
+from folkways.storage.spreadsheet import spreadsheet_csv
 
 _LATEX_ESCAPES = {
     "\\": r"\textbackslash{}",
@@ -41,8 +42,19 @@ def exported_tables(overview: Overview) -> dict[str, str]:
         if rows:
             files[f"{name}.csv"] = spreadsheet_csv(pl.DataFrame(rows, infer_schema_length=None))
     for section in overview.sections:
-        files[f"{_file_name(section.title)}.svg"] = svg_chart(section)
+        files[f"{_file_name(section.title)}.svg"] = printable(svg_chart(section))
     return files
+
+
+def may_be_exported(name: str, tasks: Sequence[str]) -> bool:
+    """Whether runs of these tasks could give a file this name."""
+    stem, _, suffix = name.rpartition(".")
+    is_of_task = any(stem.startswith(f"{_file_name(task)}-") for task in tasks)
+    if suffix == "csv":
+        return stem in ("ranks", "map", "changes", "diagnoses")
+    if suffix in ("md", "tex"):
+        return is_of_task or stem in ("ranks", "diagnoses")
+    return suffix == "svg" and is_of_task
 
 
 def _file_name(title: str) -> str:
@@ -139,5 +151,5 @@ def _latex(grid: Grid) -> str:
 
 def _latex_row(cells: list[str]) -> str:
     escapes = str.maketrans(_LATEX_ESCAPES)
-    escaped = [" ".join(cell.split()).translate(escapes) for cell in cells]
+    escaped = [printable(" ".join(cell.split())).translate(escapes) for cell in cells]
     return " & ".join(escaped) + r" \\"

@@ -1,7 +1,9 @@
 """`cache`: show what the reply cache holds, or clear it."""
 
+import logging
 from contextlib import closing
 from pathlib import Path
+from uuid import uuid4
 
 from folkways.engine.cache import DamagedCacheError, ReplyCache, cache_file, remove_cache_file
 from folkways.storage.results import CacheInfo
@@ -25,9 +27,17 @@ def clear_cache(model: str | None) -> CacheInfo:
     except DamagedCacheError:
         if model:
             raise
-        remove_cache_file(cache_file())
+        _set_aside(cache_file())
         return _info(cache_file(), {}, removed=0)
     return _info(cache_file(), counts, removed)
+
+
+def _set_aside(damaged: Path) -> None:
+    """Nothing shows that a damaged file is ours, so it is renamed and not deleted."""
+    aside = damaged.with_name(f"damaged-{uuid4().hex[:8]}.sqlite")
+    damaged.rename(aside)
+    remove_cache_file(damaged)
+    logging.getLogger("folkways").warning("The damaged cache is now %s. You may delete it.", aside)
 
 
 def _open() -> ReplyCache:

@@ -11,7 +11,7 @@ from pydantic import BaseModel, ValidationError
 
 from folkways.core.errors import InputError
 from folkways.core.version import VERSION
-from folkways.core.wording import count, listing
+from folkways.core.wording import count, listing, printable
 
 FORMAT = 1
 CARD = "card.json"
@@ -128,4 +128,4 @@ def _cell(value: object) -> str:
 
 def plain(text: str) -> str:
     """Escape text, on one line, so that Markdown shows it as it was typed."""
-    return re.sub(r"([\\`*\[\]<>|&$]|\b_|_\b)", r"\\\1", " ".join(text.split()))
+    return re.sub(r"([\\`*\[\]<>|&$]|\b_|_\b)", r"\\\1", printable(" ".join(text.split())))

@@ -17,6 +17,9 @@ from folkways.core.metric import (
 from folkways.core.problem import Problem
 from folkways.storage.record import FORMAT
 
+NOT_WRITTEN = "not_written"
+"""The kind of the warning that a repeat gave less than its folder holds."""
+
 
 class ReaderInfo(BaseModel):
     """How a run's replies were read."""
@@ -83,6 +86,11 @@ class Results(BaseModel):
     def headline(self) -> Metric:
         """The figure that leads: the headline metric of the first probe and condition."""
         return next(row for row in self.metrics if self.headline_metric in (None, row.name))
+
+    @property
+    def is_written(self) -> bool:
+        """Whether these figures are in the run's folder."""
+        return all(warning.kind != NOT_WRITTEN for warning in self.warnings)
 
     @property
     def passed(self) -> bool:

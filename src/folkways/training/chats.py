@@ -1,31 +1,65 @@
 """Write a training set as chats, for another trainer."""
 
+import io
 import json
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
 from folkways.config.groups import DataConfig
-from folkways.config.making import ExampleConfig
+from folkways.config.making import TRAINING_SET, BuildConfig, ExampleConfig
+from folkways.core.errors import InputError
 from folkways.loading.items import load_items
 from folkways.loading.tasks import open_task
-from folkways.storage.card import DataSet
-from folkways.storage.files import write_files
+from folkways.storage.card import DataSet, read_card
+from folkways.storage.data_folder import TABLE
+from folkways.storage.guard import GuardedFile
+from folkways.storage.marks import Ownership, head_of, ours_if
 from folkways.tasks.registry import find_part
 from folkways.training.examples import Example, make_examples
 
 
-def export_chats(built: DataSet, path: Path) -> None:
+def claim_chats(config: BuildConfig) -> GuardedFile | None:
+    """Check --export before the build, and return its file if it is given."""
+    path = config.export
+    if path is None:
+        return None
+    taken = (Path(config.recipe.source).expanduser().resolve(), (config.out / TABLE).resolve())
+    if config.kind != TRAINING_SET or path.suffix != ".jsonl" or path.resolve() in taken:
+        raise InputError("--export takes a new .jsonl file, for the chats of a training set.")
+    file = GuardedFile(path, config.overwrite, partial(_recognise, config.out))
+    file.claim()
+    file.adopt()
+    return file
+
+
+def export_chats(built: DataSet, file: GuardedFile) -> None:
     """Export a training set that `build` wrote, with its explanations."""
-    task = open_task(built.task)
-    dataset = load_items(task, DataConfig(data=built.path), needs_media=True).selected
-    target = find_part(built.task, "training_target")
+    file.write(_chats(built.task, built.path, file.path))
+
+
+def _recognise(folder: Path, path: Path) -> Ownership:
+    """Recognise chats that have no manifest, by the set that they were made from."""
+    card = read_card(folder)
+    if card is None or not head_of(path).startswith(b'{"images": ['):
+        return Ownership.FOREIGN
+    expected = io.BytesIO()
+    with suppress(InputError):
+        _chats(card.task, folder, path)(expected)
+    return ours_if(path.read_bytes() == expected.getvalue())
+
+
+def _chats(task_name: str, folder: Path, path: Path) -> Callable[[BinaryIO], None]:
+    task = open_task(task_name)
+    dataset = load_items(task, DataConfig(data=folder), needs_media=True).selected
+    target = find_part(task_name, "training_target")
     examples = make_examples(task, target, dataset, ExampleConfig(with_explanations=True))
     names = dataset.frame.sort("id")["image"]
-    pictures = [os.path.relpath(built.path / name, path.parent) for name in names]
-    write_files({path: partial(_write_chats, examples, pictures)})
+    pictures = [os.path.relpath(folder / name, path.parent) for name in names]
+    return partial(_write_chats, examples, pictures)
 
 
 def _write_chats(examples: Sequence[Example], pictures: Sequence[str], file: BinaryIO) -> None:

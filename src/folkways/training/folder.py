@@ -1,56 +1,95 @@
-"""An adapter's folder: who may write to it, and the record and card that it gets."""
+"""An adapter's folder: who may write to it, and the files that it gets."""
 
 import shutil
+from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 
 from folkways.core.errors import InputError
 from folkways.core.wording import listing
-from folkways.storage.files import write_files
-from folkways.storage.folder import is_leftover
+from folkways.storage.files import Content
+from folkways.storage.guard import Guard
+from folkways.storage.marks import Ownership, is_no_newer, ours_if
 from folkways.storage.training_record import TRAINING, TrainingRecord, read_training
 from folkways.training.card import CHART, loss_chart, model_card
 
-WORK = "unfinished"
-"""The subfolder for checkpoints, which goes when the training ends."""
-_ADAPTER = "adapter_config.json"
+WEIGHTS = "adapter_model.safetensors"
+ADAPTER = "adapter_config.json"
+_CHECKPOINT = "unfinished/checkpoint.pt"
+_FILES = (WEIGHTS, ADAPTER, "README.md", CHART, TRAINING)
 _REMEDY = "Choose another --out, or pass --overwrite."
 
 
-def claim_output(out: Path, record: TrainingRecord, overwrite: bool) -> TrainingRecord | None:
-    """Refuse a folder that holds anything else. Return its record if it is of this training."""
-    if out.is_file() or (out / "config.json").exists():
-        raise InputError(f"--out {out} is a file or a model. Give the adapter a folder of its own.")
-    stored = read_training(out)
-    if stored and stored.recipe == record.recipe:
-        return stored
-    if overwrite:
+class AdapterFolder:
+    def __init__(self, path: Path, overwrite: bool) -> None:
+        self.path = path
+        self.checkpoint = path / _CHECKPOINT
+        self.scratch = path / ".folkways-scratch"
+        """For what can be computed again. It goes when the training ends."""
+        self._overwrite = overwrite
+        self._guard = Guard(path, overwrite, self._recognise)
+
+    @property
+    def has_adapter(self) -> bool:
+        return (self.path / ADAPTER).exists()
+
+    def claim(self, record: TrainingRecord) -> TrainingRecord | None:
+        """Refuse a folder that holds anything else. Return its record if it is of this training."""
+        out = self.path
+        if out.is_file() or (out / "config.json").exists():
+            raise InputError(
+                f"--out {out} is a file or a model. Give the adapter a folder of its own."
+            )
+        stored = read_training(out)
+        is_same = stored is not None and stored.recipe == record.recipe
+        if stored and is_same and stored.complete and self.has_adapter:
+            return stored  # so nothing will be written
+        self._guard.claim([*_FILES, _CHECKPOINT])
+        if is_same:
+            return stored
+        if self._overwrite:
+            return None
+        if stored:
+            names = [n for n, value in record.recipe.items() if stored.recipe.get(n) != value]
+            raise InputError(
+                f"{out} holds another training (it differs in: {listing(names)}). {_REMEDY}"
+            )
+        if others := self._guard.others():
+            raise InputError(f"{out} holds other files ({listing(others)}). {_REMEDY}")
         return None
-    if stored:
-        names = [name for name, value in record.recipe.items() if stored.recipe.get(name) != value]
-        raise InputError(
-            f"{out} holds another training (it differs in: {listing(names)}). {_REMEDY}"
+
+    def begin(self, record: TrainingRecord) -> None:
+        """Clear another training away, and mark the folder as this one's."""
+        shutil.rmtree(self.scratch, ignore_errors=True)
+        earlier = [name for name in (*_FILES, _CHECKPOINT) if name != TRAINING]
+        self._guard.write({TRAINING: record.model_dump_json(indent=1)}, remove_first=earlier)
+
+    def save_checkpoint(self, content: Content) -> None:
+        self._guard.write({_CHECKPOINT: content})
+
+    def finish(
+        self, adapter: Mapping[str, Content], record: TrainingRecord, is_base_on_hub: bool
+    ) -> None:
+        self._guard.write(
+            {
+                **adapter,
+                "README.md": model_card(record, is_base_on_hub),
+                CHART: loss_chart(record.history),
+                TRAINING: record.model_dump_json(indent=1),
+            }
         )
-    if not all(map(is_leftover, out.glob("*"))):
-        raise InputError(f"{out} holds other files. {_REMEDY}")
-    return None
+        self._guard.remove([_CHECKPOINT])
+        self._guard.tidy()
+        shutil.rmtree(self.scratch, ignore_errors=True)
+        with suppress(OSError):
+            self.checkpoint.parent.rmdir()
 
-
-def has_adapter(out: Path) -> bool:
-    return (out / _ADAPTER).exists()
-
-
-def begin(out: Path, record: TrainingRecord) -> None:
-    """Clear another training away, and mark the folder as this one's."""
-    shutil.rmtree(out / WORK, ignore_errors=True)
-    write_files({out / TRAINING: record.model_dump_json(indent=1)}, remove_first=[out / _ADAPTER])
-
-
-def finish(out: Path, record: TrainingRecord, is_base_on_hub: bool) -> None:
-    write_files(
-        {
-            out / "README.md": model_card(record, is_base_on_hub),
-            out / CHART: loss_chart(record.history),
-            out / TRAINING: record.model_dump_json(indent=1),
-        }
-    )
-    shutil.rmtree(out / WORK, ignore_errors=True)
+    def _recognise(self, path: Path) -> Ownership:
+        """Recognise the files of an adapter that has no manifest, by its record."""
+        stored = read_training(self.path)
+        if stored is None:
+            return Ownership.FOREIGN
+        if path.name in ("README.md", CHART):
+            siblings = [self.path / name for name in (TRAINING, WEIGHTS)]
+            return ours_if(is_no_newer(path, siblings)) if stored.complete else Ownership.FOREIGN
+        return Ownership.OURS

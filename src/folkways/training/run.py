@@ -4,6 +4,7 @@ import logging
 import math
 import os
 from collections import Counter
+from contextlib import nullcontext
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
@@ -24,12 +25,13 @@ from folkways.loading.leaks import find_leaks, has_norms, norms_of
 from folkways.loading.tasks import load_system_prompt, open_task
 from folkways.models.base import ModelSettings
 from folkways.models.local.chat import LocalModel
+from folkways.storage.lock import locked
 from folkways.storage.training_record import AdapterInfo, Trained, TrainingRecord
 from folkways.storage.versions import versions
 from folkways.tasks.base import Task
 from folkways.tasks.registry import find_part
-from folkways.training import folder
 from folkways.training.examples import make_examples, split
+from folkways.training.folder import AdapterFolder
 from folkways.training.trainer import Schedule, Trainer
 
 _BATCH_SIZE = 8
@@ -67,27 +69,28 @@ def train_model(config: TrainConfig) -> Trained:
         versions=versions(),
     )
 
-    out = config.out
-    stored = folder.claim_output(out, record, config.overwrite)
-    if stored and stored.complete and folder.has_adapter(out):
-        return Trained(path=out, **dict(stored))
-    processes.wait_for_everyone()
-    if processes.is_main_process and not stored:
-        folder.begin(out, record)
-    processes.wait_for_everyone()
+    with locked(config.out) if processes.is_main_process else nullcontext():
+        folder = AdapterFolder(config.out, config.overwrite)
+        stored = folder.claim(record)
+        if stored and stored.complete and folder.has_adapter:
+            return Trained(path=config.out, **dict(stored))
+        processes.wait_for_everyone()
+        if processes.is_main_process and not stored:
+            folder.begin(record)
+        processes.wait_for_everyone()
 
-    trainer = Trainer(model, schedule, out, processes)
-    trainer.train(examples, checks, config.lora.save_every)
-    record.history = trainer.history
-    record.complete = True
-    processes.wait_for_everyone()
-    if processes.is_main_process:
-        if model.is_folder:
-            trainer.save(str(Path(model.source).resolve()), revision=None)
-        else:
-            trainer.save(model.source, model.revision)
-        folder.finish(out, record, is_base_on_hub=not model.is_folder)
-    return Trained(path=out, **dict(record))
+        trainer = Trainer(model, schedule, folder, processes)
+        trainer.train(examples, checks, config.lora.save_every)
+        record.history = trainer.history
+        record.complete = True
+        processes.wait_for_everyone()
+        if processes.is_main_process:
+            if model.is_folder:
+                adapter = trainer.adapter(str(Path(model.source).resolve()), revision=None)
+            else:
+                adapter = trainer.adapter(model.source, model.revision)
+            folder.finish(adapter, record, is_base_on_hub=not model.is_folder)
+    return Trained(path=config.out, **dict(record))
 
 
 class _OneProcess:

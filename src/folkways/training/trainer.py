@@ -9,7 +9,6 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -19,10 +18,10 @@ import torch
 from folkways.core.errors import ModelError
 from folkways.engine.progress import Progress
 from folkways.models.local.chat import LocalModel
-from folkways.storage.files import write_files
+from folkways.storage.files import Content
 from folkways.storage.training_record import Step
 from folkways.training.examples import Example
-from folkways.training.folder import WORK
+from folkways.training.folder import ADAPTER, WEIGHTS, AdapterFolder
 from folkways.training.loss import AnswerLoss
 
 _WARMUP_SHARE = 0.05
@@ -69,13 +68,14 @@ class Schedule:
 class Trainer:
     """Adds LoRA weights to a model and trains them. Each process has a trainer of its own."""
 
-    def __init__(self, model: LocalModel, schedule: Schedule, out: Path, processes: Any) -> None:
+    def __init__(
+        self, model: LocalModel, schedule: Schedule, folder: AdapterFolder, processes: Any
+    ) -> None:
         """`processes` is accelerate's state, which says how many there are and which this is."""
         self._model = model
         self._schedule = schedule
-        self._out = out
+        self._folder = folder
         self._processes = processes
-        self._checkpoint = out / WORK / "checkpoint.pt"
         self.history: list[Step] = []
 
         with model.loading():
@@ -106,7 +106,7 @@ class Trainer:
         """Make the schedule's steps, or those that are left after the last checkpoint."""
         schedule = self._schedule
         # Storing a picture's features pays only if the picture comes again.
-        feature_cache = self._out / WORK / "pictures"
+        feature_cache = self._folder.scratch / "pictures"
         is_repeated = schedule.steps * schedule.batch_size > len(examples)
         training_loss = AnswerLoss(self._model, feature_cache if is_repeated else None)
         validation_loss = AnswerLoss(self._model, feature_cache)
@@ -134,15 +134,17 @@ class Trainer:
         finally:
             progress.close()
 
-    def save(self, base: str, revision: str | None) -> None:
-        """Write the adapter. Its config comes last, because with that the folder is a model."""
+    def adapter(self, base: str, revision: str | None) -> dict[str, Content]:
+        """Return the adapter's files. Its config is last, as with that a folder is a model."""
         config = self._tuned.peft_config["default"]
         config.base_model_name_or_path = base
         config.revision = revision
-        staged = self._out / WORK / "adapter"
+        staged = self._folder.scratch / "adapter"
         self._tuned.save_pretrained(staged, save_embedding_layers=False)
-        for name in ("adapter_model.safetensors", "adapter_config.json"):
-            (staged / name).replace(self._out / name)
+        return {
+            WEIGHTS: lambda file: file.write((staged / WEIGHTS).read_bytes()),
+            ADAPTER: (staged / ADAPTER).read_text("utf-8"),
+        }
 
     def _step(self, step: int, batch: Sequence[Example], loss_of: AnswerLoss) -> float:
         """Update the weights once, and return the batch's loss."""
@@ -196,12 +198,12 @@ class Trainer:
             "optimiser": self._optimiser.state_dict(),
             "history": [entry.model_dump() for entry in self.history],
         }
-        write_files({self._checkpoint: lambda file: torch.save(saved, file)})
+        self._folder.save_checkpoint(lambda file: torch.save(saved, file))
 
     def _load_checkpoint(self) -> None:
-        if not self._checkpoint.exists():
+        if not self._folder.checkpoint.exists():
             return
-        saved = torch.load(self._checkpoint, map_location="cpu")
+        saved = torch.load(self._folder.checkpoint, map_location="cpu")
         for name, weight in self._weights.items():
             weight.data.copy_(saved["weights"][name])
         self._optimiser.load_state_dict(saved["optimiser"])

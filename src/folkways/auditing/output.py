@@ -1,0 +1,83 @@
+"""Write an audit's folder: its page, its tables and audit.json."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from folkways.comparison.report import render_runs
+from folkways.config.measuring import RunConfig
+from folkways.core.errors import InputError
+from folkways.core.wording import listing
+from folkways.reporting.tables import exported_tables, may_be_exported
+from folkways.storage.folder import REPORT
+from folkways.storage.guard import Guard
+from folkways.storage.marks import Ownership, is_no_newer, ours_if
+from folkways.storage.results import Audit
+
+_AUDIT = "audit.json"
+_TABLES = "tables"
+
+
+class AuditOutput:
+    def __init__(
+        self, folder: Path, runs: Sequence[RunConfig], plan: Path | None, overwrite: bool
+    ) -> None:
+        """Refuse a folder with anything in it but this audit, its plan and its data."""
+        self._folder = folder
+        self._earlier = _read_audit(folder)
+        self._guard = Guard(folder, overwrite, self._recognise)
+
+        tasks = [run.asking.task for run in runs]
+        tables = sorted(path.name for path in (folder / _TABLES).glob("*"))
+        in_the_way = [f"{_TABLES}/{name}" for name in tables if may_be_exported(name, tasks)]
+        if (folder / _TABLES).is_file():
+            in_the_way = [_TABLES]
+        self._guard.claim([_AUDIT, REPORT, *in_the_way])
+        if overwrite or self._earlier:
+            return
+
+        expected = {run.output.out.parent.name for run in runs}
+        for path in filter(None, [plan, *(Path(run.dataset.data) for run in runs)]):
+            if path.exists() and path.resolve().is_relative_to(folder.resolve()):
+                expected.update(path.resolve().relative_to(folder.resolve()).parts[:1])
+        if others := [name for name in self._guard.others() if name not in expected]:
+            raise InputError(
+                f"{folder} holds other files ({listing(others)}). Choose another --out, or pass "
+                "--overwrite."
+            )
+
+    def write(self, audit: Audit, no_media: bool) -> None:
+        """Write the files, name them in `audit`, and delete the tables that it no longer has."""
+        page, overview = render_runs(audit.folders, no_media)
+        tables = {f"{_TABLES}/{name}": text for name, text in exported_tables(overview).items()}
+        audit.report = self._folder / REPORT
+        audit.tables = [self._folder / name for name in tables]
+
+        earlier = self._earlier_tables()
+        self._guard.adopt(earlier)
+        self._guard.write({REPORT: page, **tables, _AUDIT: audit.model_dump_json(indent=2) + "\n"})
+        self._guard.remove(name for name in earlier if name not in tables)
+        self._guard.tidy()
+
+    def _earlier_tables(self) -> list[str]:
+        return [f"{_TABLES}/{path.name}" for path in self._earlier.tables] if self._earlier else []
+
+    def _recognise(self, path: Path) -> Ownership:
+        """Recognise the files of an audit that has no manifest, by its audit.json."""
+        name = path.relative_to(self._folder).as_posix()
+        if self._earlier and name == _AUDIT:
+            return Ownership.OURS
+        if self._earlier and name in self._earlier_tables():
+            siblings = [self._folder / other for other in (_AUDIT, REPORT, _TABLES)]
+            return ours_if(is_no_newer(path, siblings))
+        return Ownership.FOREIGN
+
+
+def _read_audit(folder: Path) -> Audit | None:
+    with suppress(OSError, ValidationError):
+        audit = Audit.model_validate_json((folder / _AUDIT).read_bytes())
+        # Every field has a default, so any JSON object would pass for an empty audit.
+        return audit if audit.runs and audit.folders else None
+    return None

@@ -1,0 +1,45 @@
+"""Write a finished run's folder and export, with no other writer at work there."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+
+from folkways.core.problem import Problem
+from folkways.data.dataset import Dataset
+from folkways.evaluation.prepare import Evaluation
+from folkways.reporting.exports import export_file, export_text
+from folkways.reporting.page import render_report
+from folkways.reporting.thumbnails import make_thumbnails
+from folkways.storage.folder import Run
+from folkways.storage.lock import locked
+from folkways.storage.results import NOT_WRITTEN
+
+
+@contextmanager
+def holding_output(evaluation: Evaluation) -> Iterator[None]:
+    """Keep other commands out of the run's folder. A dry run writes nothing, and needs none."""
+    if evaluation.config.cost.dry_run:
+        yield
+        return
+    with locked(evaluation.output.folder):
+        evaluation.output.claim()  # again, as another run may have ended there meanwhile
+        yield
+
+
+def write_output(evaluation: Evaluation, run: Run, dataset: Dataset) -> None:
+    """Write the run with its report and any export, unless the folder holds more of it."""
+    config = evaluation.config.output
+    if loss := evaluation.output.loss(run):
+        message = (
+            f"{config.out} has {loss}, so it was left as it is, and these figures are not stored. "
+            "The replies that did arrive are kept for the next try. Repeat the command, or pass "
+            "--overwrite."
+        )
+        run.results.warnings.append(Problem(kind=NOT_WRITTEN, message=message))
+        return
+    if not config.no_media:
+        run = replace(run, thumbnails=make_thumbnails(run, dataset))
+    export = export_file(config.export, config.out, config.overwrite) if config.export else None
+    evaluation.output.write(run, render_report([run]))
+    if export:
+        export.write(export_text(export.path, run))

@@ -1,0 +1,44 @@
+"""Which source a data set was built from. The card is published, so it gives only the name."""
+
+import os
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Self
+
+from pydantic import BaseModel, ValidationError
+
+from folkways.core.hashing import digest
+from folkways.storage.manifest import file_hash
+
+FORMAT = 1
+ORIGIN = ".folkways-origin"
+
+
+class Origin(BaseModel):
+    format: int = FORMAT
+    place: str
+    """A hash of the way from the data set to its sources."""
+    content: str
+    """A hash of the sources' files."""
+
+    @classmethod
+    def of(cls, sources: Sequence[Path], out: Path) -> Self:
+        ways = [os.path.relpath(source.resolve(), out.resolve()) for source in sources]
+        return cls(place=digest(ways), content=digest([_content(one, out) for one in sources]))
+
+    def is_like(self, other: "Origin") -> bool:
+        """Whether both are one source, which may have been either edited or moved."""
+        return self.place == other.place or self.content == other.content
+
+
+def read_origin(folder: Path) -> Origin | None:
+    with suppress(OSError, ValidationError):
+        return Origin.model_validate_json((folder / ORIGIN).read_bytes())
+    return None
+
+
+def _content(source: Path, out: Path) -> list[str]:
+    paths = [source] if source.is_file() else sorted(source.rglob("[!.]*"))
+    outside = (path for path in paths if not path.resolve().is_relative_to(out.resolve()))
+    return [file_hash(path) for path in outside if path.is_file() and os.access(path, os.R_OK)]
