@@ -56,7 +56,7 @@ def test_a_repeat_that_fails_leaves_the_finished_run(serve, data, out, breaks):
     server.respond = lambda call: failure(400) if call.body["model"] == broken else respond(call)
 
     again = run(data, server, out, max_cost=0.3 if breaks == "budget" else None, **options)
-    assert not again.complete and not again.is_written
+    assert (again.complete, again.is_written) == (False, False)
     assert "12 replies" in again.warnings[-1].message or breaks == "budget"
     assert files(out) == before
 

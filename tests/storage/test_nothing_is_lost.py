@@ -8,7 +8,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 from support.data import make_data, read_jsonl, run, score
 from support.pictures import write_photos
@@ -113,7 +113,7 @@ def received(folder):
     """The replies and drafts that a folder holds."""
     found = set()
     for path in [*folder.rglob("replies.jsonl"), *folder.rglob("metadata.jsonl")]:
-        with suppress(ValueError):
+        with suppress(ValueError, KeyError):  # the user's own file of that name
             texts = (
                 (row["id"], row.get("reply") or row.get("answers")) for row in read_jsonl(path)
             )
@@ -124,7 +124,7 @@ def received(folder):
 @pytest.mark.slow
 @pytest.mark.parametrize("name", COMMANDS)
 @pytest.mark.parametrize("overwrite", [False, True])
-@settings(max_examples=6)
+@settings(max_examples=6, phases=[Phase.generate])
 @given(choose=st.data())
 def test_no_file_edit_or_reply_is_lost(world, tmp_path, name, overwrite, choose):
     out = Path(tempfile.mkdtemp(dir=tmp_path)) / "out"

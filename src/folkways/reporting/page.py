@@ -81,10 +81,15 @@ def _environment() -> Environment:
     return jinja
 
 
+@cache
+def _compiled(source: str) -> Template:
+    return _environment().from_string(source)
+
+
 def _template_of(jinja: Environment, task: str, part: str) -> Template:
     """Find the task's own `item` or `summary` template, or else the one that serves any task."""
     if task in task_names():
         source = getattr(find_task(task).about, f"{part}_template")
         if source:
-            return jinja.from_string(source)
+            return _compiled(source)
     return jinja.get_template(f"any_{part}.html")
