@@ -1,7 +1,14 @@
 """Small pieces of English for messages."""
 
-import unicodedata
+import re
 from collections.abc import Iterable
+
+_CONTROLS = re.compile(
+    r"[\x00-\x08\x0b-\x1f\x7f-\x9f"  # all but the tab and the newline
+    r"\u2028\u2029"  # these end a line for some programs
+    r"\u202a-\u202e\u2066-\u206f"  # these change the direction or shape of what follows
+    r"\ud800-\udfff\ufffe\uffff]"  # these are no characters, and UTF-8 or XML refuses them
+)
 
 
 def count(number: int, noun: str, plural: str | None = None) -> str:
@@ -21,7 +28,7 @@ def listing(names: Iterable[str], most: int = 8) -> str:
 def shorten(text: str, most: int = 60) -> str:
     """Cut text to one printable line of at most `most` characters."""
     words = text[: most * 4].split()  # a huge cell is not split whole
-    line = "".join(c for c in " ".join(words) if c.isprintable())
+    line = printable(" ".join(words))
     return line if len(line) <= most else line[: most - 3] + "..."
 
 
@@ -35,8 +42,12 @@ def valid_unicode(text: str) -> str:
 
 
 def printable(text: str) -> str:
-    """Remove the control characters that would steer a terminal."""
-    return "".join(c for c in text if c == "\n" or unicodedata.category(c) != "Cc")
+    r"""Spell out the characters that would steer a terminal, as in `\x1b` or `\u202e`.
+
+    Newlines and tabs stay, and so do the joiners and marks that some scripts need.
+    """
+    lines = text.replace("\r\n", "\n")
+    return _CONTROLS.sub(lambda found: found[0].encode("unicode_escape").decode(), lines)
 
 
 def amount(value: float | None, is_five_point: bool) -> str:
