@@ -31,6 +31,7 @@ bench: setup .venv/peers/bin/inspect
 	$(BIN)/python perf/local_speed.py
 	$(BIN)/python perf/server_speed.py .venv/peers/bin/inspect
 	$(BIN)/python perf/values_scale.py
+	$(BIN)/python perf/growth.py
 	$(BIN)/python perf/rating_load.py
 	$(if $(WORDS),$(BIN)/python perf/words.py $(WORDS))
 	$(BIN)/python perf/intervals.py

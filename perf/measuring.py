@@ -12,6 +12,12 @@ FOLKWAYS = str(Path(sys.executable).with_name("folkways"))
 def measure(*command, **options):
     """Seconds and megabytes. The command must succeed."""
     started = time.perf_counter()
+    _, peak = measure_processor(*command, **options)
+    return time.perf_counter() - started, peak
+
+
+def measure_processor(*command, **options):
+    """Seconds of processor time, on all cores together, and megabytes."""
     process = subprocess.Popen(
         [*map(str, command)], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, **options
     )
@@ -19,6 +25,5 @@ def measure(*command, **options):
     _, status, usage = os.wait4(process.pid, 0)
     if status:
         sys.exit(f"{command} failed:\n{complaints.decode()[-2000:]}")
-    return time.perf_counter() - started, usage.ru_maxrss / (
-        1e6 if sys.platform == "darwin" else 1e3
-    )
+    peak = usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
+    return usage.ru_utime + usage.ru_stime, peak

@@ -11,7 +11,7 @@ from folkways.comparison.report import report_files
 from folkways.config.base import warn_unused
 from folkways.config.measuring import AuditConfig, DemoConfig, ReportConfig, RunConfig
 from folkways.core.errors import InputError
-from folkways.core.wording import listing
+from folkways.core.wording import listing, printable
 from folkways.data.tables.encoding import read_text
 from folkways.engine.cost import Budget
 from folkways.evaluation.prepare import PreparedRun, prepare_run
@@ -75,7 +75,8 @@ def _audit(runs: Sequence[RunConfig], config: AuditConfig, max_cost: float | Non
     audit = Audit(folders=[run.output.out for run in runs])
     left = None if max_cost is None else float(max_cost)
     for number, run in enumerate(runs, 1):
-        print(f"Run {number} of {len(runs)}: {run.asking.task} on {run.model}", file=sys.stderr)
+        line = f"Run {number} of {len(runs)}: {run.asking.task} on {run.model}"
+        print(printable(line), file=sys.stderr)
         limits = [limit for limit in (left, run.cost.max_cost) if limit is not None]
         budget = Budget(min(limits, default=None))
         audit.runs.append(execute(prepared.pop(0), budget))  # popped, so that its memory is freed

@@ -2,7 +2,6 @@
 
 import inspect
 import io
-import logging
 import os
 import sys
 import traceback
@@ -13,6 +12,7 @@ from typing import Annotated, Any, NoReturn
 import typer
 
 from folkways.api.documentation import COMMANDS, Command
+from folkways.cli.console import complain, show_logs
 from folkways.config.base import Option, flag
 from folkways.core.errors import FolkwaysError
 from folkways.core.version import VERSION
@@ -56,9 +56,7 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
-    handler = logging.StreamHandler()
-    handler.setFormatter(logging.Formatter("Warning: %(message)s"))
-    logging.getLogger("folkways").addHandler(handler)
+    show_logs()
     is_completing = "_FOLKWAYS_COMPLETE" in os.environ
     make_app(None if is_completing else sys.argv)(prog_name="folkways")
 
@@ -150,6 +148,6 @@ def _plugin_entry_points() -> list[EntryPoint]:
 
 def _fail(message: str, code: int, debug: bool) -> NoReturn:
     if debug:
-        traceback.print_exc()
-    print(message, file=sys.stderr)
+        complain(traceback.format_exc().rstrip())
+    complain(message)
     raise typer.Exit(code)

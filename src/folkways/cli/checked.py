@@ -1,11 +1,9 @@
 """Print what `check`, `judge` and `agreement` found."""
 
-import sys
-
 from rich.console import Console
 
-from folkways.cli.console import decimals, print_table, warn
-from folkways.core.wording import count, percent, printable, shorten
+from folkways.cli.console import complain, decimals, print_table, warn
+from folkways.core.wording import count, percent, shorten
 from folkways.validation.results import CheckResult, JudgeResult, RaterAgreement, Reliability
 
 _LONGEST_LINK = 2000
@@ -46,8 +44,7 @@ def print_judge_agreement(out: Console, result: JudgeResult) -> None:
     ]
     print_table(out, header, rows)
     for reason, times in result.reasons.items():
-        message = f"No verdict on {count(times, 'reply', 'replies')}: {reason}"
-        print(printable(message), file=sys.stderr)
+        complain(f"No verdict on {count(times, 'reply', 'replies')}: {reason}")
 
 
 def print_rater_agreement(out: Console, result: RaterAgreement) -> None:

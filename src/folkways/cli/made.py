@@ -1,12 +1,11 @@
 """Print what `build`, `rate` and `train` made."""
 
 import shlex
-import sys
 
 from rich.console import Console
 
-from folkways.cli.console import decimals, print_table
-from folkways.core.wording import count, listing, percent, printable, shorten
+from folkways.cli.console import complain, decimals, print_table
+from folkways.core.wording import count, listing, percent, shorten
 from folkways.storage.card import DataSet
 from folkways.storage.study_status import CultureStatus, RaterStatus, StudyStatus
 from folkways.storage.training_record import Trained
@@ -20,7 +19,7 @@ def print_data_set(out: Console, made: DataSet) -> None:
         print_table(out, ["culture", "items"], made.cultures.items())
     for reason, number in made.dropped_by_reason().items():
         names = [shorten(dropped.what) for dropped in made.dropped if dropped.reason == reason]
-        out.print(printable(f"Left out, {reason}: {number:,} ({listing(names, _NAMES_SHOWN)})"))
+        out.print(f"Left out, {reason}: {number:,} ({listing(names, _NAMES_SHOWN)})")
     state = "validated by people" if made.validated else "not validated by people"
     out.print(
         f"Wrote {count(made.items, 'item')}, {state}, to {made.path}. README.md there is its card."
@@ -28,9 +27,8 @@ def print_data_set(out: Console, made: DataSet) -> None:
     if errors := [dropped for dropped in made.dropped if dropped.is_error]:
         detail = shorten(errors[0].detail, _LONGEST_REASON)
         failures = f"{count(len(errors), 'request')} failed ({detail})"
-        print(
-            f"Error: the data set is incomplete: {failures}. The same command tries these again.",
-            file=sys.stderr,
+        complain(
+            f"Error: the data set is incomplete: {failures}. The same command tries these again."
         )
 
 

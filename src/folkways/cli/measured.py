@@ -4,7 +4,7 @@ from rich.console import Console
 
 from folkways.cli.console import decimals, print_table, warn
 from folkways.core.metric import CORRECTED, Metric
-from folkways.core.wording import count, listing, printable
+from folkways.core.wording import count, listing
 from folkways.reporting.findings import with_interval
 from folkways.storage.results import Audit, DryRun, Results
 from folkways.validation.results import JudgeDryRun
@@ -52,17 +52,17 @@ def print_run(out: Console, results: Results) -> None:
 
     for lag in results.lagging:
         where = f"{lag.probe}, {lag.condition}"
-        out.print(printable(f"{lag.culture} lags behind {listing(lag.behind)} ({where})."))
+        out.print(f"{lag.culture} lags behind {listing(lag.behind)} ({where}).")
         if lag.caveat:
             out.print(f"  {lag.caveat}")
     if reader := results.reader.model:
         asked = count(results.reader.asked, "reply", "replies")
-        out.print(printable(f"{reader} read {asked}, and changed {results.reader.changed:,}."))
+        out.print(f"{reader} read {asked}, and changed {results.reader.changed:,}.")
     outcomes = [f"{number:,} {name}" for name, number in results.outcomes.items() if number]
     out.print(f"Outcomes: {', '.join(outcomes)}")
     for gate in results.gates:
         verdict = "Passed" if gate.passed else "FAILED"
-        out.print(printable(f"{verdict}: {gate.gate}: {gate.reason}."))
+        out.print(f"{verdict}: {gate.gate}: {gate.reason}.")
     warn(results.warnings)
 
 
@@ -79,7 +79,7 @@ def print_dry_run(out: Console, plan: DryRun | JudgeDryRun) -> None:
     else:
         out.print(f"Estimated cost: {plan.estimated_cost:,.4f} (rough: see the manual).")
     if plan.example:
-        out.print(f"\nThe first request:\n{printable(plan.example)}\n")
+        out.print(f"\nThe first request:\n{plan.example}\n")
     out.print("Dry run: nothing was asked or written.")
 
 
@@ -95,7 +95,7 @@ def _print_dimensions(out: Console, results: Results) -> None:
                 rows.append([row.condition or "", row.name, _as_decimals(row), p, row.n])
         print_table(out, [dimension, "metric", "value (95% interval)", "p", "n"], rows)
         if found := results.diagnosis_reasons.get(dimension):
-            out.print(printable(f"{dimension}: {found.name} (rule {found.rule}). {found.reason}"))
+            out.print(f"{dimension}: {found.name} (rule {found.rule}). {found.reason}")
 
 
 def _print_overall(out: Console, results: Results) -> None:

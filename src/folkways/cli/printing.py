@@ -9,10 +9,10 @@ from pydantic import BaseModel
 from rich.console import Console
 
 from folkways.cli.checked import print_check, print_judge_agreement, print_rater_agreement
-from folkways.cli.console import print_table, warn
+from folkways.cli.console import Output, print_table, warn
 from folkways.cli.made import print_data_set, print_study, print_training
 from folkways.cli.measured import print_audit, print_dry_run, print_run
-from folkways.core.wording import count, printable
+from folkways.core.wording import count
 from folkways.storage.card import DataSet
 from folkways.storage.folder import REPORT
 from folkways.storage.results import Audit, CacheInfo, Comparison, DryRun, Results
@@ -53,7 +53,7 @@ def print_json(result: BaseModel | Path) -> None:
 
 def print_result(result: object, arguments: Mapping[str, Any], quietly: bool) -> None:
     """Print any command's result. `quietly` leaves out all that would go to standard output."""
-    out = Console(markup=False, highlight=False, emoji=False, soft_wrap=True, quiet=quietly)
+    out = Output(quietly)
     match result:
         case DryRun() | JudgeDryRun():
             print_dry_run(out, result)
@@ -71,7 +71,7 @@ def print_result(result: object, arguments: Mapping[str, Any], quietly: bool) ->
         case RaterAgreement():
             print_rater_agreement(out, result)
         case Comparison():
-            out.print(printable("\n\n".join(result.summary)))
+            out.print("\n\n".join(result.summary))
             warn(result.warnings)
             if arguments["out"]:
                 out.print(f"Report: {Path(arguments['out']) / REPORT}")

@@ -3,6 +3,9 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+MAX_TOKEN_COUNT = 20_000_000
+"""No call has more tokens than this, sent or received."""
+
 
 class Finish(StrEnum):
     """Why a reply ended, as the backend reports it."""
@@ -46,6 +49,14 @@ class Reply:
     def failed(cls, reason: str) -> "Reply":
         """Make the reply of a request that failed. It is never cached or scored."""
         return cls("", Finish.ERROR, reason=reason)
+
+
+def token_count(reported: object) -> int | None:
+    """Read what a backend reported as a number of tokens. None if it cannot be one."""
+    if isinstance(reported, bool) or not isinstance(reported, int | float):
+        return None
+    is_count = 0 <= reported <= MAX_TOKEN_COUNT and reported == int(reported)
+    return int(reported) if is_count else None
 
 
 @dataclass(frozen=True)

@@ -7,20 +7,16 @@ import posixpath
 import shutil
 import tempfile
 import unicodedata
-import urllib.parse
-import urllib.request
 import weakref
 from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
-from http.client import HTTPException
 from pathlib import Path, PureWindowsPath
 from typing import BinaryIO
 
 from folkways.core.errors import MediaError
 from folkways.data.limits import MAX_PICTURE_BYTES
 
-_URL_TIMEOUT_SECONDS = 30
 _TOO_LARGE = f"reaches the limit of {MAX_PICTURE_BYTES // 1_000_000} MB for a download"
 
 
@@ -99,15 +95,14 @@ class UrlMedia:
     @cached_property
     def _fetched(self) -> FileMedia | str:
         """The downloaded file, or why there is none."""
+        from folkways.data.http import BodyTooLargeError, download
+
         path = self._downloads.folder / hashlib.sha256(self.name.encode()).hexdigest()
-        url = urllib.parse.quote(self.name, safe="%/:=&?~#+!$,;'@()*[]")
         try:
-            request = urllib.request.Request(url, headers={"User-Agent": "folkways"})
-            with urllib.request.urlopen(request, timeout=_URL_TIMEOUT_SECONDS) as response:
-                if int(response.headers.get("Content-Length") or 0) >= MAX_PICTURE_BYTES:
-                    return _TOO_LARGE
-                path.write_bytes(response.read(MAX_PICTURE_BYTES))
-        except (OSError, ValueError, HTTPException) as error:
+            download(self.name, path, MAX_PICTURE_BYTES)
+        except BodyTooLargeError:
+            return _TOO_LARGE
+        except OSError as error:
             return f"cannot be fetched ({error})"
         return FileMedia(self.name, path)
 

@@ -1,14 +1,19 @@
 """What requests cost, and the limit on it."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from folkways.core.reply import Reply
+from folkways.core.reply import Reply, token_count
 from folkways.core.request import Clip, Request
 
 _BYTES_A_TOKEN = 4
 # Services charge from under 100 to over 1,500 tokens a picture. This is a middling photo's.
 _PICTURE_TOKENS = 800
+
+ABSURD_COUNTS = (
+    "The model reported token counts that cannot be right. They are left out of the totals, and "
+    "the cost of those replies is estimated from their length."
+)
 
 
 @dataclass(frozen=True)
@@ -61,6 +66,16 @@ class Budget:
         """Forget the highest cost seen, since another model's requests cost something else."""
         if self.limit is not None and self.spent < self.limit:
             self._highest_cost = None
+
+
+def without_absurd_counts(reply: Reply) -> Reply:
+    """Drop token counts that cannot be right, and say so in the reply's note."""
+    sent = token_count(reply.input_tokens)
+    received = token_count(reply.output_tokens)
+    note = reply.note
+    if (sent, received) != (reply.input_tokens, reply.output_tokens):
+        note = f"{note} {ABSURD_COUNTS}" if note else ABSURD_COUNTS
+    return replace(reply, input_tokens=sent, output_tokens=received, note=note)
 
 
 def _tokens(text: str) -> int:

@@ -14,7 +14,13 @@ class RetryPolicy:
     first_delay: float = 0.25
     longest_delay: float = 4.0
     attempts: dict[str, int] = field(
-        default_factory=lambda: {"failed": 8, "unreachable": 8, "busy": 20, "silent": 3}
+        default_factory=lambda: {
+            "failed": 8,
+            "unreachable": 8,
+            "busy": 20,
+            "silent": 3,
+            "endless": 3,
+        }
     )
     first_contact_attempts: int = 3
     """How often to try an address that has never answered."""

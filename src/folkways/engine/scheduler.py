@@ -15,7 +15,7 @@ from folkways.core.wording import shorten
 from folkways.engine import retry
 from folkways.engine.backlog import Backlog
 from folkways.engine.cache import ReplyCache, identity_of, request_key
-from folkways.engine.cost import Budget, Price
+from folkways.engine.cost import ABSURD_COUNTS, Budget, Price, without_absurd_counts
 from folkways.engine.progress import Progress
 from folkways.engine.workers import Workers
 from folkways.models.base import Model, TransientError
@@ -125,7 +125,7 @@ class Scheduler(Generic[Tag]):
         elif (cached := self._cache.get(key)) and self._is_usable(cached):
             self._progress.cached += 1
             self._progress.show()
-            yield tag, cached
+            yield tag, without_absurd_counts(cached)
         else:
             self._open[key] = _Job(0, next(self._numbers), key, request, [tag])
             self._queue(self._open[key])
@@ -170,6 +170,7 @@ class Scheduler(Generic[Tag]):
             raise ModelError(
                 f"{self._model.name} gave {len(replies)} replies to {len(batch)} requests."
             )
+        replies = [without_absurd_counts(reply) for reply in replies]
         return [
             self._cache.put(job.key, self._model.name, reply) if self._is_usable(reply) else reply
             for job, reply in zip(batch, replies, strict=False)
@@ -215,6 +216,8 @@ class Scheduler(Generic[Tag]):
         if reply.finish is Finish.ERROR:
             return reply
         self._concurrency.succeeded()
+        if ABSURD_COUNTS in (reply.note or ""):
+            self._progress.miscounted += 1
         if self._price:
             self._budget.add(self._price.paid(job.request, reply))
         if self._validator is None or self._is_usable(reply):
@@ -241,9 +244,12 @@ class Scheduler(Generic[Tag]):
                 "and its address (which usually ends in /v1)."
             )
         if (error.wait or 0) > policy.longest_wait:
-            self.stopped_because = f"the server asked for a wait of {error.wait:,.0f} s"
-        elif self._concurrency.failed() > max(policy.patience, 3 * (error.wait or 0)):
+            self.stopped_because = f"the server asked for a wait of {error.wait:,.9g} s"
+            return Reply.failed(f"{error} ({self.stopped_because})")
+        if self._concurrency.failed() > max(policy.patience, 3 * (error.wait or 0)):
             self.stopped_because = f"every request was failing ({error})"
+        if error.wait and not self.stopped_because:
+            self._progress.wait(error.wait, str(error))
         if error.kind == "busy":
             self._concurrency.slow_down(job.sent_at, error.wait)
         if self.stopped_because or job.failures[error.kind] >= policy.attempts[error.kind]:

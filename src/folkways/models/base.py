@@ -57,7 +57,7 @@ class TransientError(Exception):
     def __init__(
         self,
         reason: str,
-        kind: Literal["failed", "busy", "silent", "unreachable"] = "failed",
+        kind: Literal["failed", "busy", "silent", "endless", "unreachable"] = "failed",
         wait: float | None = None,
     ) -> None:
         super().__init__(reason)

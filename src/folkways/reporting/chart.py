@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from html import escape
 
 from folkways.core.metric import Metric
-from folkways.core.wording import printable, shorten
+from folkways.core.wording import shorten
 from folkways.reporting.overview import MapSection
 
 _COLOURS = ("#0b62a4", "#b85c00", "#00805e", "#a8468a", "#6b5bd2", "#1f2328")
@@ -90,5 +90,5 @@ def _dot_and_interval(metric: Metric, axis: _Axis, y: float, colour: str) -> lis
 
 
 def _text(x: float | str, y: float, words: str, style: str) -> str:
-    shown = escape(shorten(printable(words), _LONGEST_TEXT))
+    shown = escape(shorten(words, _LONGEST_TEXT))
     return f'<text x="{x}" y="{y}" {style}>{shown}</text>'

@@ -76,7 +76,7 @@ def _reliability(ratings: pl.DataFrame) -> Reliability:
     even = evenly_rated(counts)
     alpha, kappa = krippendorff_alpha(counts), fleiss_kappa(even)
     return Reliability(
-        items=len(counts),
+        items=counts.shape[0],
         raters=ratings["rater"].n_unique(),
         alpha=alpha[0],
         alpha_low=alpha[1],
@@ -84,5 +84,5 @@ def _reliability(ratings: pl.DataFrame) -> Reliability:
         fleiss_kappa=kappa[0],
         fleiss_low=kappa[1],
         fleiss_high=kappa[2],
-        fleiss_items=len(even),
+        fleiss_items=even.shape[0],
     )

@@ -27,7 +27,12 @@ class AnthropicModel(ServedModel):
     )
 
     def connect(self) -> anthropic.Anthropic:
-        return anthropic.Anthropic(api_key=self.key or NO_KEY, base_url=self.url, max_retries=0)
+        return anthropic.Anthropic(
+            api_key=self.key or NO_KEY,
+            base_url=self.url,
+            max_retries=0,
+            http_client=anthropic.DefaultHttpxClient(event_hooks=self.hooks),
+        )
 
     def post(self, request: Request, pieces: list[Piece], fields: dict[str, Any]) -> bytes:
         timeout = self.timeout(request)
@@ -54,8 +59,7 @@ class AnthropicModel(ServedModel):
     def read(self, body: Any) -> list[Reply]:
         text = "".join(block["text"] for block in body["content"] if block["type"] == "text")
         finish = _FINISHES.get(body["stop_reason"], Finish.STOP)
-        counts = body.get("usage") or {}
-        usage = Usage(counts.get("input_tokens"), counts.get("output_tokens"))
+        usage = Usage.of(body.get("usage"), "input_tokens", "output_tokens")
         return [Reply(text, finish, *usage, served_by=body.get("model"))]
 
 

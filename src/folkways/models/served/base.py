@@ -12,9 +12,10 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 
 from folkways.core.errors import InputError, MediaError, ModelError
 from folkways.core.hashing import digest
-from folkways.core.reply import Finish, Reply
+from folkways.core.reply import Finish, Reply, token_count
 from folkways.core.request import Request
 from folkways.core.wording import shorten, valid_unicode
+from folkways.data.http import BodyTooLargeError, bounding_hooks
 from folkways.models.base import Model, ModelSettings, TransientError
 from folkways.models.providers import PROVIDERS, public_url, server_url
 from folkways.models.served.attachments import SHRUNK, Attachments, Limits, Piece
@@ -27,10 +28,20 @@ _MOST_SAMPLES = 8
 
 
 class Usage(NamedTuple):
-    """The token counts that a server reports for one call."""
+    """The token counts that a server reports for one call. The engine drops absurd ones."""
 
-    input_tokens: int | None
-    output_tokens: int | None
+    input_tokens: Any
+    output_tokens: Any
+
+    @classmethod
+    def of(cls, counts: Any, sent: str, *received: str) -> "Usage":
+        """Read the counts of these names. Those of the tokens received are added up."""
+        if not isinstance(counts, dict):
+            return cls(counts, counts)
+        parts = [counts[name] for name in received if counts.get(name) is not None]
+        if absurd := [part for part in parts if token_count(part) is None]:
+            return cls(counts.get(sent), absurd[0])
+        return cls(counts.get(sent), sum(parts) if parts else None)
 
 
 class ServedModel(Model):
@@ -41,6 +52,8 @@ class ServedModel(Model):
     optional: Sequence[str] = ("temperature", "seed", "n")
     """The settings that the protocol has. One that a model rejects is left out from then on."""
     limits: ClassVar[Limits | None] = None
+    response_bytes: ClassVar[int] = 16_000_000
+    """The limit on a response. Each request in flight may hold this much."""
 
     def __init__(self, provider: str, model: str, settings: ModelSettings) -> None:
         body = settings.extra_body
@@ -59,13 +72,14 @@ class ServedModel(Model):
         keys = (os.environ.get(name, "").strip() for name in self.service.key_variables)
         self.key = next(filter(None, keys), "")
         self.rejected = set() if self.service.takes_samples else {"n"}
+        self.hooks = bounding_hooks(self.response_bytes)
         self._attachments = Attachments(self.limits)
         self._client: Any = None
         self._lock = threading.Lock()
 
     @abstractmethod
     def connect(self) -> Any:
-        """Make the SDK's client, with its own retries off."""
+        """Make the SDK's client, with `hooks` on and its own retries off."""
 
     @abstractmethod
     def post(self, request: Request, pieces: list[Piece], fields: dict[str, Any]) -> str | bytes:
@@ -156,7 +170,7 @@ class ServedModel(Model):
             return self._client
 
     def timeout(self, request: Request) -> float:
-        """Return the seconds to wait for a reply: --timeout, or more the longer it may be."""
+        """Return the seconds that a whole call may take: --timeout, or more for a longer reply."""
         return self.settings.timeout or 60 + request.decoding.max_tokens / 20
 
     def broken(self, cause: BaseException, request: Request) -> TransientError:
@@ -166,8 +180,10 @@ class ServedModel(Model):
         if kind in ("ConnectError", "ConnectTimeout", "ProxyError"):
             return TransientError(f"cannot reach {public_url(self.url)}: {detail}", "unreachable")
         if "Timeout" in kind:
-            reason = f"the server was silent for {self.timeout(request):.0f} s (see --timeout)"
+            reason = f"no whole reply came within {self.timeout(request):g} s (see --timeout)"
             return TransientError(reason, "silent")
+        if isinstance(cause, BodyTooLargeError):
+            return TransientError(detail, "endless")
         return TransientError(f"the connection broke: {detail}")
 
     def redact(self, message: str) -> str:
@@ -193,7 +209,8 @@ class ServedModel(Model):
     def _replies(self, content: str | bytes, asked: int) -> list[Reply]:
         """Parse a body into at most `asked` replies, which share the call's token counts."""
         try:
-            replies = self.read(json.loads(content))[:asked]
+            # Python refuses to read an integer of thousands of digits.
+            replies = self.read(json.loads(content, parse_int=float))[:asked]
             sent = replies[0].input_tokens
             received = replies[0].output_tokens
             texts = [valid_unicode(reply.text) for reply in replies]
@@ -216,6 +233,7 @@ class ServedModel(Model):
         ]
 
 
-def _share(total: object, at: int, parts: int) -> int | None:
-    """Return one of the even shares that add up to a call's count."""
-    return (total + at) // parts if isinstance(total, int) else None
+def _share(reported: Any, at: int, parts: int) -> Any:
+    """Return one of the even shares that add up to a call's count. What is no count stays."""
+    total = token_count(reported)
+    return reported if total is None else (total + at) // parts

@@ -154,6 +154,6 @@ def _wait_asked(headers: Mapping[str, str], details: list[dict[str, Any]]) -> fl
         with suppress(KeyError, ValueError):
             if math.isfinite(wait := float(headers[name]) * seconds):
                 return max(wait, 0.0)
-    with suppress(KeyError, ValueError):
+    with suppress(KeyError, ValueError, OverflowError):
         return max(parsedate_to_datetime(headers["retry-after"]).timestamp() - time.time(), 0.0)
     return None

@@ -1,8 +1,10 @@
 """The Gemini API, through Google's SDK."""
 
+import math
 import re
 from typing import Any
 
+import httpx2
 from google import genai
 from google.genai import errors, types
 
@@ -28,7 +30,13 @@ class GoogleModel(ServedModel):
         if found := re.fullmatch(r"(.*)/(v1(?:alpha|beta)?)", url):
             url = found[1]
             version = version or found[2]
+        self._http = httpx2.Client(
+            follow_redirects=True,
+            limits=httpx2.Limits(max_connections=None),
+            event_hooks=self.hooks,
+        )
         options = types.HttpOptions(
+            httpx_client=self._http,
             base_url=url,
             api_version=version or "v1beta",
             headers=dict(self.settings.headers),
@@ -36,6 +44,11 @@ class GoogleModel(ServedModel):
             retry_options=types.HttpRetryOptions(attempts=1),
         )
         return genai.Client(vertexai=False, api_key=self.key or NO_KEY, http_options=options)
+
+    def close(self) -> None:
+        if self._client:
+            self._http.close()  # the SDK leaves open a client that it was given
+        super().close()
 
     def post(self, request: Request, pieces: list[Piece], fields: dict[str, Any]) -> str:
         config = types.GenerateContentConfig(
@@ -46,7 +59,7 @@ class GoogleModel(ServedModel):
             candidate_count=fields.get("n"),
             automatic_function_calling=types.AutomaticFunctionCallingConfig(disable=True),
             should_return_http_response=True,
-            http_options=types.HttpOptions(timeout=round(self.timeout(request) * 1000)),
+            http_options=types.HttpOptions(timeout=math.ceil(self.timeout(request) * 1000)),
         )
         parts = [_part(piece) for piece in pieces if piece]
         contents = [types.Content(role="user", parts=parts)]
@@ -56,9 +69,7 @@ class GoogleModel(ServedModel):
             )
         except errors.APIError as error:
             raise HttpError.of(error.response, self.redact) from None
-        except Exception as error:  # this SDK lets its HTTP library's errors through
-            if not type(error).__module__.startswith("httpx"):
-                raise
+        except httpx2.HTTPError as error:  # this SDK lets its HTTP library's errors through
             raise self.broken(error, request) from None
         return str(response.sdk_http_response.body)
 
@@ -72,11 +83,10 @@ class GoogleModel(ServedModel):
 
 
 def _usage(counts: Any) -> Usage:
-    if not counts:
-        return Usage(None, None)
+    if counts and isinstance(counts, dict):
+        counts = {"candidatesTokenCount": 0} | counts  # Google leaves out a count of zero
     # Thinking is paid for as output.
-    received = counts.get("candidatesTokenCount", 0) + counts.get("thoughtsTokenCount", 0)
-    return Usage(counts.get("promptTokenCount"), received)
+    return Usage.of(counts, "promptTokenCount", "candidatesTokenCount", "thoughtsTokenCount")
 
 
 def _part(piece: Piece) -> types.Part:

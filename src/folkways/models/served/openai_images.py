@@ -4,9 +4,10 @@ import base64
 from typing import Any
 
 from folkways.core.errors import ModelError
-from folkways.core.reply import Reply
+from folkways.core.reply import Finish, Reply
 from folkways.core.request import Request
 from folkways.models.served.attachments import Attachment, Piece
+from folkways.models.served.base import Usage
 from folkways.models.served.openai_protocol import OpenAIModel
 
 _SECONDS_A_PICTURE = 300
@@ -17,6 +18,7 @@ class OpenAIImages(OpenAIModel):
 
     own_fields = ("model", "prompt", "n", "stream", "response_format")
     optional = ()
+    response_bytes = 64_000_000
 
     def fields(self, request: Request, samples: int) -> dict[str, Any]:
         is_implied = self.model.startswith("gpt-image") or "response_format" in self.rejected
@@ -36,14 +38,8 @@ class OpenAIImages(OpenAIModel):
 
     def read(self, body: Any) -> list[Reply]:
         picture = body["data"][0]
-        usage = body.get("usage") or {}
+        usage = Usage.of(body.get("usage"), "input_tokens", "output_tokens")
         if picture.get("url") and not picture.get("b64_json"):
             raise ModelError(f"{self.name} sends links, and not its pictures in base64.")
         base64.b64decode(picture["b64_json"], validate=True)
-        return [
-            Reply(
-                picture["b64_json"],
-                input_tokens=usage.get("input_tokens"),
-                output_tokens=usage.get("output_tokens"),
-            )
-        ]
+        return [Reply(picture["b64_json"], Finish.STOP, *usage)]

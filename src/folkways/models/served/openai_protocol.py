@@ -36,7 +36,11 @@ class OpenAIModel(ServedModel):
         url, _, query = self.url.partition("?")
         parameters = dict(parse_qsl(query))
         version = self.settings.api_version or parameters.get("api-version")
-        shared: dict[str, Any] = {"api_key": self.key or NO_KEY, "max_retries": 0}
+        shared: dict[str, Any] = {
+            "api_key": self.key or NO_KEY,
+            "max_retries": 0,
+            "http_client": openai.DefaultHttpxClient(event_hooks=self.hooks),
+        }
         if self.provider == "azure" and not url.endswith("/openai/v1"):
             version = version or os.environ.get("OPENAI_API_VERSION") or _AZURE_API_VERSION
             url = url if "/openai" in urlsplit(url).path else f"{url}/openai"
@@ -83,8 +87,7 @@ class OpenAIModel(ServedModel):
             raise self.broken(error.__cause__ or error, request) from None
 
     def read(self, body: Any) -> list[Reply]:
-        counts = body.get("usage") or {}
-        usage = Usage(counts.get("prompt_tokens"), counts.get("completion_tokens"))
+        usage = Usage.of(body.get("usage"), "prompt_tokens", "completion_tokens")
         return [_reply(choice, usage, body.get("model")) for choice in body["choices"]]
 
     def _headers(self) -> dict[str, Any]:
