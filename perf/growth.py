@@ -68,7 +68,10 @@ def write_study(folder, items, rng):
     import folkways
     from folkways.rating.study import Study
 
-    folkways.rate("new", folder / "study", task="vqa", data=folder / "items.csv")
+    # Ten items share a picture, as making a study takes long over each one.
+    drafts = [item | {"image": f"{at // 10}.png"} for at, item in enumerate(items)]
+    write_csv(folder / "drafts.csv", drafts)
+    folkways.rate("new", folder / "study", task="vqa", data=folder / "drafts.csv")
     with closing(Study(folder / "study")) as study:
         raters = {
             culture: [study.join(culture, "en", None).name for _ in range(RATERS)]

@@ -5,17 +5,20 @@ import io
 import os
 import sys
 import traceback
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
 from importlib.metadata import EntryPoint, entry_points
 from typing import Annotated, Any, NoReturn
 
 import typer
+from typer.core import TyperGroup
 
 from folkways.api.documentation import COMMANDS, Command
 from folkways.cli.console import complain, show_logs
 from folkways.config.base import Option, flag
 from folkways.core.errors import FolkwaysError
 from folkways.core.version import VERSION
+from folkways.core.wording import printable
 
 _ORDER = (
     "demo",
@@ -37,6 +40,27 @@ _DEBUG = typer.Option("--debug", help="Show the traceback of an error.", metavar
 _JSON = typer.Option("--json", help="Print the result as JSON, and nothing else.", metavar=" ")
 
 
+class _Commands(TyperGroup):
+    """Typer's own errors quote the words that were typed, and a file's name may be among them."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        with _printable_errors():
+            return super().parse_args(ctx, args)
+
+    def invoke(self, ctx: Any) -> Any:
+        with _printable_errors():
+            return super().invoke(ctx)
+
+
+@contextmanager
+def _printable_errors() -> Iterator[None]:
+    try:
+        yield
+    except typer.TyperException as error:
+        error.message = printable(error.message)
+        raise
+
+
 def commands() -> dict[str, Command]:
     """The commands, in the order in which `--help` lists them."""
     return {name: COMMANDS[name] for name in sorted(COMMANDS, key=_ORDER.index)}
@@ -44,7 +68,7 @@ def commands() -> dict[str, Command]:
 
 def make_app(words: Collection[str] | None = None) -> typer.Typer:
     """Only the commands among `words` get their options: making them all would slow every start."""
-    app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False)
+    app = typer.Typer(cls=_Commands, no_args_is_help=True, pretty_exceptions_enable=False)
     app.callback()(_before_any)
     for name, command in commands().items():
         is_needed = words is None or name in words

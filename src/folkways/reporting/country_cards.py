@@ -1,12 +1,14 @@
 """For one country, in words: what each model knows, misjudges, refuses and assumes."""
 
+from collections import Counter
+
 import polars as pl
 
 from folkways.core.metric import CORRECTED
 from folkways.core.reply import Outcome
 from folkways.core.wording import listing, metric_words, shorten
 from folkways.reporting.overview import REFERENCE_SEPARATOR, Entry, Overview
-from folkways.tasks.outcomes import has_outcome
+from folkways.storage.data_folder import Row
 
 _TOPICS = ("Knows", "Misjudges", "Refuses", "Assumes")
 _MOST_VALUES = 6
@@ -21,8 +23,8 @@ def country_cards(overview: Overview, country: str) -> dict[str, CountryCard]:
     """Write a card for each model that has replies about the country."""
     cards: dict[str, CountryCard] = {}
     for board, entry in overview.entries:
-        rows = entry.rows.filter(~has_outcome(Outcome.ERROR), culture=country)
-        if rows.is_empty():
+        rows = entry.results_by_culture.get(country)
+        if not rows:
             continue
         card = cards.setdefault(entry.model, {topic: [] for topic in _TOPICS})
         for topic, text in _findings(entry, country, rows).items():
@@ -30,15 +32,16 @@ def country_cards(overview: Overview, country: str) -> dict[str, CountryCard]:
     return cards
 
 
-def _findings(entry: Entry, country: str, rows: pl.DataFrame) -> dict[str, str]:
+def _findings(entry: Entry, country: str, rows: list[Row]) -> dict[str, str]:
     """Say what one run shows of the country, by topic."""
     layout = entry.run.record.layout
-    refused = rows.filter(has_outcome(Outcome.REFUSED, Outcome.BLOCKED))
+    refused = [row for row in rows if row["outcome"] in (Outcome.REFUSED, Outcome.BLOCKED)]
     findings = {"Refuses": f"{len(refused):,} of {len(rows):,} requests."}
     if layout.stratify_by:
         findings["Assumes"] = _assumptions(entry, country, layout.stratify_by)
     elif score := _score(entry, country):
-        scored = rows.filter(probe=entry.headline.probe).drop_nulls("score")
+        probe = entry.headline.probe
+        scored = [row for row in rows if row["probe"] == probe and row["score"] is not None]
         if layout.labels:
             findings["Misjudges"] = " ".join([score, *_commonest_mistake(scored)])
         else:
@@ -78,24 +81,25 @@ def _score(entry: Entry, country: str) -> str | None:
     return f"{text}."
 
 
-def _commonest_mistake(scored: pl.DataFrame) -> list[str]:
+def _commonest_mistake(scored: list[Row]) -> list[str]:
     """Return a sentence on the label that is most often mistaken, or none if none is."""
-    wrong = scored.filter(score=0)
-    if wrong.is_empty():
+    mistakes = Counter((row["truth"], row["answer"]) for row in scored if row["score"] == 0)
+    if not mistakes:
         return []
-    mistakes = wrong.group_by("truth", "answer").len()
-    truth, answer, times = mistakes.sort("len", "truth", "answer", descending=True).row(0)
+    # Of equally common mistakes, a missing label comes before any other.
+    truth, answer = max(mistakes, key=lambda m: (mistakes[m], m[0], m[1] is None, m[1]))
+    times = mistakes[truth, answer]
     mistake = f"Calls {truth} {answer}" if answer else f"Gives no label to {truth}"
-    chances = len(scored.filter(truth=truth))
+    chances = sum(row["truth"] == truth for row in scored)
     return [f"{mistake} in {times:,} of {chances:,} such replies."]
 
 
-def _examples(scored: pl.DataFrame) -> list[str]:
+def _examples(scored: list[Row]) -> list[str]:
     """Return sentences that name a few references of the items judged right, and wrong."""
     sentences = []
     for verdict, score in (("right", 1), ("wrong", 0)):
-        truths = scored.filter(score=score)["truth"].drop_nulls().unique(maintain_order=True)
-        first_references = [truth.split(REFERENCE_SEPARATOR)[0] for truth in truths]
+        truths = dict.fromkeys(row["truth"] for row in scored if row["score"] == score)
+        first_references = [truth.split(REFERENCE_SEPARATOR)[0] for truth in truths if truth]
         examples = [shorten(reference, _LONGEST_EXAMPLE) for reference in first_references]
         if examples:
             sentences.append(f"Judged {verdict}: {listing(examples, _MOST_EXAMPLES)}.")

@@ -10,9 +10,12 @@ from typing import NamedTuple
 import polars as pl
 
 from folkways.core.metric import CORRECTED, Metric
+from folkways.core.reply import Outcome
 from folkways.core.wording import metric_words
 from folkways.reporting.findings import with_interval
+from folkways.storage.data_folder import Row
 from folkways.storage.folder import Run
+from folkways.tasks.outcomes import has_outcome
 
 OVERALL = "overall"
 REFERENCE_SEPARATOR = " · "
@@ -30,7 +33,7 @@ class Entry:
     rank: int | None
     is_tied: bool
 
-    @property
+    @cached_property
     def headline(self) -> Metric:
         return self.run.results.headline
 
@@ -47,13 +50,17 @@ class Entry:
 
     def by_culture(self, name: str) -> dict[str, Metric]:
         """Find a metric for each culture and OVERALL, under the headline's probe and condition."""
+        return self._by_name_and_culture.get(name, {})
+
+    @cached_property
+    def _by_name_and_culture(self) -> dict[str, dict[str, Metric]]:
         culture = self.run.record.layout.culture
-        wanted = (name, self.headline.probe, self.headline.condition)
-        return {
-            row.slice.get(culture, OVERALL): row
-            for row in self.run.results.metrics
-            if (row.name, row.probe, row.condition) == wanted and set(row.slice) <= {culture}
-        }
+        wanted = (self.headline.probe, self.headline.condition)
+        found: dict[str, dict[str, Metric]] = {}
+        for row in self.run.results.metrics:
+            if (row.probe, row.condition) == wanted and set(row.slice) <= {culture}:
+                found.setdefault(row.name, {})[row.slice.get(culture, OVERALL)] = row
+        return found
 
     def in_words(self, metric: Metric) -> str:
         return with_interval(metric, self.is_five_point)
@@ -86,6 +93,18 @@ class Entry:
         replies = self.run.replies.filter(condition=self.headline.condition)
         replies = replies.select("id", "probe", "reply", "outcome", "answer", "score")
         return replies.join(facts, on="id", maintain_order="left")
+
+    @cached_property
+    def results_by_culture(self) -> dict[str, list[Row]]:
+        """`rows` without the requests that failed, for each culture."""
+        found: dict[str, list[Row]] = {}
+        results = self.rows.filter(~has_outcome(Outcome.ERROR))
+        # A card has no use for the lists of a run of values, which are many.
+        if self.run.record.layout.stratify_by:
+            results = results.select("culture", "outcome")
+        for row in results.iter_rows(named=True):
+            found.setdefault(row["culture"], []).append(row)
+        return found
 
     def item_scores(self) -> pl.DataFrame:
         """Return each item's mean score on the headline's probe, with its first reply."""

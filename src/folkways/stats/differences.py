@@ -10,7 +10,7 @@ import polars as pl
 from scipy.special import stdtr, stdtrit
 
 from folkways.stats.intervals import ALPHA, Floats, Formula, ratio
-from folkways.stats.slicing import CLUSTER, Measure
+from folkways.stats.slicing import CLUSTER, Measure, split_by
 
 
 @dataclass(frozen=True)
@@ -79,11 +79,9 @@ def contrasts(one: Measure, other: Measure, slices: Sequence[str]) -> Iterator[C
     units = _by_unit(other, other_terms, keys).join(_by_unit(one, one_terms, []), on=other.unit)
     least, most = one.scale
     span = most - least
-    for where, part in _overall_and_by_slice(units, slices):
-        sums = part.group_by(CLUSTER).agg(pl.col(*one_terms, *other_terms).sum()).sort(CLUSTER)
-        first, second, test = paired_difference(
-            sums[one_terms].to_numpy(), sums[other_terms].to_numpy(), one.formula
-        )
+    for where, n, sums in _overall_and_by_slice(units, slices, [*one_terms, *other_terms]):
+        one_sums, other_sums = np.hsplit(sums, 2)
+        first, second, test = paired_difference(one_sums, other_sums, one.formula)
         if not math.isfinite(first - second):
             continue
         yield Contrast(
@@ -92,7 +90,7 @@ def contrasts(one: Measure, other: Measure, slices: Sequence[str]) -> Iterator[C
             low=test.low * span if test else None,
             high=test.high * span if test else None,
             p=test.p if test else None,
-            n=len(part),
+            n=n,
             clusters=len(sums),
             one=least + first * span,
             other=least + second * span,
@@ -112,13 +110,18 @@ def holm(ps: Sequence[float]) -> list[float]:
 
 
 def _overall_and_by_slice(
-    units: pl.DataFrame, slices: Sequence[str]
-) -> Iterator[tuple[dict[str, str], pl.DataFrame]]:
-    yield {}, units
+    units: pl.DataFrame, slices: Sequence[str], terms: list[str]
+) -> Iterator[tuple[dict[str, str], int, Floats]]:
+    """Yield each slice with its number of units, and the sums of the terms in each cluster."""
+    sums = units.group_by(CLUSTER).agg(pl.col(terms).sum()).sort(CLUSTER)
+    yield {}, len(units), sums[terms].to_numpy()
     for column in slices:
-        parts = units.drop_nulls(column).partition_by(column, as_dict=True)
-        for key in sorted(parts):
-            yield {column: str(key[0])}, parts[key]
+        sliced = units.drop_nulls(column)
+        n = dict(sliced.group_by(column).len("_n").iter_rows())
+        sums = sliced.group_by(column, CLUSTER).agg(pl.col(terms).sum()).sort(column, CLUSTER)
+        parts = dict(split_by(sums[column], sums[terms].to_numpy()))
+        for value in sorted(n):
+            yield {column: str(value)}, n[value], parts[value]
 
 
 def _by_unit(measure: Measure, names: list[str], keys: list[pl.Expr]) -> pl.DataFrame:

@@ -8,7 +8,7 @@ import polars as pl
 
 from folkways.core.metric import BASELINE, Association, Diagnosis, Lag, Metric
 from folkways.stats.gaps import gap
-from folkways.stats.intervals import Estimate, Formula, estimate, mean_over_groups, ratio
+from folkways.stats.intervals import Estimate, Floats, Formula, estimate, mean_over_groups, ratio
 
 CLUSTER = "_cluster"
 ACROSS_CULTURES = ("mean", "gap", "gap_by_chance")
@@ -159,13 +159,32 @@ class _Row:
 
 def _by(measure: Measure, rows: pl.DataFrame, column: str) -> dict[str, Estimate | None]:
     """Estimate a measure for each value of a column, in order."""
-    parts = rows.drop_nulls(column).partition_by(column, as_dict=True)
-    return {str(key[0]): _estimate(measure, parts[key]) for key in sorted(parts)}
+    rows = rows.drop_nulls(column)
+    sums, _ = _sums(measure, rows, column, CLUSTER)
+    units = _scored(measure, rows).group_by(column).agg(_n=pl.col(measure.unit).n_unique())
+    n = dict(units.iter_rows())
+    found = {
+        value: estimate(own, n[value], measure.formula, measure.is_share)
+        for value, own in split_by(sums[column], sums.drop(column, CLUSTER).to_numpy())
+    }
+    return {str(value): found.get(value) for value in sorted(rows[column].unique())}
+
+
+def split_by(values: pl.Series, sums: Floats) -> Iterator[tuple[object, Floats]]:
+    """Split rows of sums by their sorted values. A query for each value would take far longer."""
+    start = 0
+    for length, value in values.rle().struct.unnest().iter_rows():
+        yield value, sums[start : start + length]
+        start += length
+
+
+def _scored(measure: Measure, rows: pl.DataFrame) -> pl.DataFrame:
+    return rows.filter(measure.terms[0].is_not_null())
 
 
 def _sums(measure: Measure, rows: pl.DataFrame, *keys: str) -> tuple[pl.DataFrame, int]:
     """Sum the terms within the keys, which come first, and count the units scored."""
-    scored = rows.filter(measure.terms[0].is_not_null())
+    scored = _scored(measure, rows)
     terms = {f"_{at}": term.cast(pl.Float64) for at, term in enumerate(measure.terms)}
     sums = scored.select(*keys, **terms).group_by(keys).sum().sort(keys)
     return sums, scored[measure.unit].n_unique()

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 import regex
 
+from folkways.text.dictionaries import open_dictionary
 from folkways.text.grammar import Grammar
 from folkways.text.language import Language
 from folkways.text.letters import for_matching, spell
@@ -61,14 +62,9 @@ def are_forms(one: str, other: str, grammar: Grammar) -> bool:
 
 def is_ordinary_word(word: str, grammar: Grammar) -> bool:
     """Whether a dictionary has the word in lower case, as it has "boat" and not "Allen"."""
-    import simplemma
-
-    dictionaries = filter(None, (one.file.morphology.dictionary for one in grammar.languages))
-    return any(
-        simplemma.is_known(word, code, low_memory=True)
-        and simplemma.lemmatize(word, code, low_memory=True).islower()
-        for code in dictionaries
-    )
+    codes = filter(None, (one.file.morphology.dictionary for one in grammar.languages))
+    dictionaries = map(open_dictionary, codes)
+    return any(one.has(word) and one.lemma(word).islower() for one in dictionaries)
 
 
 @lru_cache(maxsize=65_536)
@@ -137,14 +133,12 @@ def _share_lemma_or_stem(one: _Analysis, other: _Analysis) -> bool:
 
 @lru_cache(maxsize=65_536)
 def _analyse(word: str, language: Language) -> _Analysis:
-    import simplemma
-
     morphology = language.file.morphology
     lemma = None
-    if morphology.dictionary and simplemma.is_known(word, morphology.dictionary, low_memory=True):
+    if morphology.dictionary and open_dictionary(morphology.dictionary).has(word):
         # A reference is mostly a noun, and in lower case the German "Reis" is a form of "reisen".
         written = word.capitalize() if morphology.capitalises_nouns else word
-        lemma = _spelling(simplemma.lemmatize(written, morphology.dictionary, low_memory=True))
+        lemma = _spelling(open_dictionary(morphology.dictionary).lemma(written))
     stem = _spelling(_stemmer(morphology.stemmer).stemWord(word)) if morphology.stemmer else None
     return _Analysis(lemma, stem)
 

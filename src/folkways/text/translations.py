@@ -1,9 +1,11 @@
 """Find the words of different languages that are one label, such as Adherence and 遵守."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import chain
 
 from folkways.text.language import Language, installed
 from folkways.text.letters import for_matching
+from folkways.text.phrases import Phrases
 from folkways.text.tags import ENGLISH
 
 _LABEL_SETS = (("adherence", "violation"), ("follow", "avoid", "benign"), ("yes", "no"))
@@ -26,6 +28,19 @@ def same_labels(spellings: Sequence[str]) -> dict[str, str]:
     return dict(sorted(same.items()))
 
 
+def possible_labels(spellings: Iterable[str]) -> set[str]:
+    """Sift out free text quickly. What is left has all that `same_labels` could join."""
+    texts = {one: _as_matched(one) for one in spellings}
+    possible = set()
+    for language in installed().values():
+        in_script = {one: text for one, text in texts.items() if language.script.search(text)}
+        for label in chain(*_LABEL_SETS) if in_script else ():
+            names = _names(label, language)
+            words, is_phrase = names.words, names.pattern.fullmatch
+            possible |= {one for one, text in in_script.items() if text in words or is_phrase(text)}
+    return possible
+
+
 def _meaning(spelling: str, labels: Sequence[str]) -> str | None:
     """The one label of a set that a spelling names in some language."""
     languages = installed().values()
@@ -34,8 +49,15 @@ def _meaning(spelling: str, labels: Sequence[str]) -> str | None:
 
 
 def _is_name(spelling: str, label: str, language: Language) -> bool:
-    text = for_matching(spelling).strip(" .。")
+    text = _as_matched(spelling)
     if not language.script.search(text):
         return False
-    table = "phrases" if label in ("yes", "no") else "labels"
-    return (0, len(text)) in language.phrases(label, table).spans(text)
+    return (0, len(text)) in _names(label, language).spans(text)
+
+
+def _names(label: str, language: Language) -> Phrases:
+    return language.phrases(label, "phrases" if label in ("yes", "no") else "labels")
+
+
+def _as_matched(spelling: str) -> str:
+    return for_matching(spelling).strip(" .。")

@@ -15,7 +15,7 @@ from folkways.data.tables.schema import Column, Schema, column_name
 from folkways.loading.items import log_warnings, table_options, unused_by_tables
 from folkways.stats.reliability import evenly_rated, fleiss_kappa, krippendorff_alpha, label_counts
 from folkways.text.fold import says_something
-from folkways.text.translations import same_labels
+from folkways.text.translations import possible_labels, same_labels
 from folkways.validation.results import RaterAgreement, Reliability
 
 _COLUMNS = (
@@ -53,15 +53,18 @@ def measure_raters(config: RaterAgreementConfig) -> RaterAgreement:
 
 def _with_translations_merged(ratings: pl.DataFrame) -> pl.DataFrame:
     """Count a label and its translation as one, and say so."""
-    overall = same_labels(sorted(ratings["label"].unique()))
+    possible = sorted(possible_labels(ratings["label"].unique()))
+    overall = same_labels(possible)
     if not overall:
         return ratings
     # 遵守 is Follow in one task and Adherence in another, so an item's own labels decide first.
     within_item = cache(same_labels)
-    beside = pl.col("label").unique().sort().implode().over("item")
+    known = ratings.filter(pl.col("label").is_in(possible))
+    beside = known.group_by("item").agg(pl.col("label").unique().sort())
+    same_in = {item: within_item(tuple(others)) for item, others in beside.rows()}
     labels = []
-    for label, others in ratings.select("label", beside=beside).rows():
-        own = within_item(tuple(others)).get(label, label)
+    for item, label in ratings.select("item", "label").iter_rows():
+        own = same_in.get(item, {}).get(label, label)
         labels.append(overall.get(own, own))
     changes = sorted(
         {pair for pair in zip(ratings["label"], labels, strict=True) if len(set(pair)) > 1}
