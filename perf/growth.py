@@ -12,10 +12,9 @@ from pathlib import Path
 
 from measuring import FOLKWAYS, measure_processor
 
-ITEMS = 4_000
-USUAL, LARGE, MANY_CULTURES = (ITEMS, 11), (10 * ITEMS, 11), (ITEMS, 200)
-# Sorting is a little worse than linear, and a shared machine's timings vary.
-MOST_GROWTH = {LARGE: 11.0, MANY_CULTURES: 1.5}
+# A size is a number of items and of cultures. Each pair of sizes has the most that time or memory
+# may grow between them. More cultures bring more languages, whose dictionaries load once each.
+MOST_GROWTH = {((2_000, 11), (20_000, 11)): 10.0, ((4_000, 11), (4_000, 200)): 1.75}
 RATERS = 3
 COMMANDS = {
     "check": "check vqa items.csv",
@@ -119,14 +118,14 @@ def measure_all(count, cultures):
 
 
 def main():
-    found = {size: measure_all(*size) for size in (USUAL, LARGE, MANY_CULTURES)}
+    found = {size: measure_all(*size) for sizes in MOST_GROWTH for size in sizes}
     print("command", *(f"{count:,} items, {many} cultures" for count, many in found), sep=" | ")
     too_fast = []
     for command in COMMANDS:
         cells = ["{:.1f} s, {:,.0f} MB".format(*figures[command]) for figures in found.values()]
         print(command, *cells, sep=" | ")
-        for size, most in MOST_GROWTH.items():
-            pairs = zip(found[size][command], found[USUAL][command], strict=True)
+        for (small, large), most in MOST_GROWTH.items():
+            pairs = zip(found[large][command], found[small][command], strict=True)
             if any(grown > most * usual for grown, usual in pairs):
                 too_fast.append(command)
     if too_fast:

@@ -23,6 +23,14 @@ class Response:
     headers: dict = field(default_factory=dict)
 
 
+@dataclass
+class Raw:
+    """The bytes of a response, status line and all, sent in pieces with a pause between them."""
+
+    pieces: object
+    pause: float = 0.0
+
+
 def completion(text, finish="stop", **message):
     choice = {"index": 0, "finish_reason": finish, "message": {"content": text, **message}}
     usage = {"prompt_tokens": 100, "completion_tokens": 10}
@@ -134,7 +142,17 @@ class _Handler(BaseHTTPRequestHandler):
         else:
             self._send(completion(response) if isinstance(response, str) else response)
 
+    def _send_raw(self, response):
+        self.close_connection = True
+        for piece in response.pieces:
+            self.wfile.write(piece)
+            if self.server.owner.stopping.wait(response.pause):
+                return
+
     def _send(self, response):
+        if isinstance(response, Raw):
+            self._send_raw(response)
+            return
         is_json = not isinstance(response.body, bytes)
         content = json.dumps(response.body).encode() if is_json else response.body
         self.send_response(response.status)

@@ -2,12 +2,14 @@ import json
 
 import krippendorff
 import numpy as np
+import polars as pl
 import pytest
-from statsmodels.stats.inter_rater import fleiss_kappa
+from statsmodels.stats.inter_rater import aggregate_raters, fleiss_kappa
 from support.data import cli, invoke, write_csv, write_workbook
 
 import folkways
-from folkways.stats.reliability import krippendorff_alpha
+from folkways.stats.intervals import jackknife
+from folkways.stats.reliability import krippendorff_alpha, label_counts
 
 
 @pytest.mark.parametrize(
@@ -149,3 +151,32 @@ def test_a_word_that_translates_two_tasks_labels_follows_its_item(tmp_path):
         for rater, label in enumerate(pair)
     ]
     assert folkways.agreement(write_csv(tmp_path / "ratings.csv", rows)).alpha == 1
+
+
+def test_free_text_labels_against_a_jackknife_of_other_implementations(tmp_path):
+    random = np.random.default_rng(3)
+    ratings = np.where(
+        random.random((5, 40)) < 0.5, np.arange(40), random.integers(99, size=(5, 40))
+    )
+    rows = [
+        {"item": item, "rater": rater, "label": f"free text {label}"}
+        for (rater, item), label in np.ndenumerate(ratings)
+    ]
+    found = folkways.agreement(write_csv(tmp_path / "r.csv", rows))
+
+    def expected(coefficient):
+        left_out = np.array([coefficient(np.delete(ratings, at, axis=1)) for at in range(40)])
+        share = jackknife((coefficient(ratings) + 1) / 2, (left_out + 1) / 2, 40, is_share=False)
+        return pytest.approx([2 * x - 1 for x in (share.value, *share.interval())])
+
+    alpha = expected(lambda part: krippendorff.alpha(part, level_of_measurement="nominal"))
+    kappa = expected(lambda part: fleiss_kappa(aggregate_raters(part.T)[0]))
+    assert [found.alpha, found.alpha_low, found.alpha_high] == alpha
+    assert [found.fleiss_kappa, found.fleiss_low, found.fleiss_high] == kappa
+
+
+def test_as_many_labels_as_items():
+    """As a dense matrix, these counts would take 320 GB."""
+    items = np.arange(200_000).repeat(2)
+    counts = label_counts(pl.DataFrame({"item": items, "label": items}))
+    assert krippendorff_alpha(counts).value == 1
