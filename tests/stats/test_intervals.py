@@ -1,10 +1,12 @@
 import numpy as np
+import polars as pl
 import pytest
 from scipy import stats
 from statsmodels.stats.proportion import confint_proportions_2indep, proportion_confint
 
 from folkways.stats.gaps import gap
 from folkways.stats.intervals import Estimate, estimate, mean_over_groups
+from folkways.stats.slicing import CLUSTER, Measure, slice_measure
 
 
 def share(right, sizes):
@@ -100,3 +102,29 @@ def test_small_countries_have_no_part_in_the_gap():
     large, small = Estimate(0.5, 10, 10, 10), Estimate(0.0, 9, 90, 9)
     assert gap({"a": large, "b": small}) is None
     assert gap({"a": large, "b": small, "c": large}).value == 0
+
+
+def test_each_of_many_slices_has_the_figures_of_its_rows_alone():
+    random = np.random.default_rng(0)
+    rows = pl.DataFrame(
+        {
+            "id": range(600),
+            CLUSTER: random.integers(300, size=600),
+            "country": random.integers(40, size=600).astype(str),
+            "score": random.random(600),
+        }
+    ).with_columns(
+        probe=pl.lit("p"),
+        condition=pl.lit("c"),
+        score=pl.when(pl.col("country") != "7").then("score"),
+    )
+
+    def metrics(part, slices):
+        return slice_measure(Measure.mean("m", part, pl.col("score")), slices)
+
+    _, *sliced = metrics(rows, ["country"])
+    assert [row.slice["country"] for row in sliced] == sorted(map(str, range(40)))
+    for row in sliced:
+        [alone] = metrics(rows.filter(country=row.slice["country"]), [])
+        figures = row.model_dump(exclude={"slice"})
+        assert figures == pytest.approx(alone.model_dump(exclude={"slice"}))
