@@ -6,7 +6,8 @@ from statsmodels.stats.proportion import confint_proportions_2indep, proportion_
 
 from folkways.stats.gaps import gap
 from folkways.stats.intervals import Estimate, estimate, mean_over_groups
-from folkways.stats.slicing import CLUSTER, Measure, slice_measure
+from folkways.stats.measure import CLUSTER, Measure
+from folkways.stats.slicing import slice_measure
 
 
 def share(right, sizes):

@@ -3,7 +3,7 @@
 from rich.console import Console
 
 from folkways.cli.console import decimals, print_table, warn
-from folkways.core.metric import CORRECTED, Metric
+from folkways.core.metric import CORRECTED, DISCRIMINATION, WORDING_SPREAD, Metric
 from folkways.core.wording import count, listing
 from folkways.reporting.findings import with_interval
 from folkways.storage.results import Audit, DryRun, Results
@@ -50,8 +50,8 @@ def print_run(out: Console, results: Results) -> None:
         _print_overall(out, results)
         _print_cultures(out, results)
 
-    for lag in results.lagging:
-        where = f"{lag.probe}, {lag.condition}"
+    for lag in [*results.lagging, *results.lagging_slices]:
+        where = ", ".join(filter(None, [lag.column, lag.metric, lag.probe, lag.condition]))
         out.print(f"{lag.culture} lags behind {listing(lag.behind)} ({where}).")
         if lag.caveat:
             out.print(f"  {lag.caveat}")
@@ -108,7 +108,7 @@ def _print_overall(out: Console, results: Results) -> None:
 
     rows = []
     for row in overall:
-        is_main = row.name in (first_of_probe[row.probe], *results.ratings, CORRECTED)
+        is_main = row.name in (first_of_probe[row.probe], *results.ratings, CORRECTED, DISCRIMINATION, WORDING_SPREAD)
         spans_conditions = row.condition is None
         if is_main or spans_conditions:
             rows.append([row.condition or "", row.probe, row.name, _cell(row, results), row.n])

@@ -12,7 +12,7 @@ from folkways.loading.backends import open_engine
 from folkways.loading.judges import open_text_embedder
 from folkways.loading.leaks import has_norms, norms_of, shared_norms
 from folkways.models.base import ModelSettings
-from folkways.reporting.findings import is_real, size_of
+from folkways.reporting.findings import is_real, size_of, skill_difference
 from folkways.storage.results import Difference
 from folkways.storage.training_record import AdapterInfo
 
@@ -35,6 +35,19 @@ def with_seen_norms(base: Side, adapter: AdapterInfo) -> Side:
     return replace(base, rows=rows, slices=[*base.slices, SEEN])
 
 
+def what_was_learned(differences: Sequence[Difference]) -> Iterator[str]:
+    """Say whether tuning taught its task. Going from one fixed label to a coin teaches nothing."""
+    paired = [row for row in differences if row.condition == row.against_condition]
+    skill = skill_difference(paired, paired[0]) if paired else None
+    if skill is None:
+        return
+    finding = f"{metric_words(skill.name)} shows {size_of(skill, is_five_point=False)}"
+    if _is_gain(skill):
+        yield f"Tuning taught the model to tell the items apart: {finding}."
+    else:
+        yield f"Tuning was not shown to teach the model anything: {finding}."
+
+
 def finetune_summary(
     differences: Sequence[Difference], adapter: AdapterInfo, task: str
 ) -> Iterator[str]:
@@ -44,10 +57,11 @@ def finetune_summary(
         return
     headline = paired[0]
     if task != adapter.task:
-        yield _forgetting(headline, task)
+        yield _forgetting(skill_difference(paired, headline) or headline, task)
         return
 
-    wanted = (headline.name, headline.probe, headline.condition)
+    learned = skill_difference(paired, headline) or headline
+    wanted = (learned.name, learned.probe, learned.condition)
     main = [row for row in paired if (row.name, row.probe, row.condition) == wanted]
     by_seen = [row for row in main if list(row.slice) == [SEEN]]
     by_source = [row for row in main if list(row.slice) == ["source"]]

@@ -1,17 +1,19 @@
 """Pair two runs on the items that both have, and test each of their differences."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import polars as pl
 
+from folkways.comparison.corrected import corrected_contrasts, corrected_rows
+from folkways.core.metric import CORRECTED, OF_SKILL
 from folkways.stats.differences import Contrast, contrasts, holm
-from folkways.stats.slicing import CLUSTER, Measure
+from folkways.stats.measure import CLUSTER, Measure
 from folkways.storage.folder import Run
 from folkways.storage.results import Difference
 from folkways.tasks.base import Task, TaskSettings
-from folkways.tasks.metrics import Scored
+from folkways.tasks.metrics import Scored, sampling_weights
 from folkways.tasks.outcomes import REFUSAL_RATE, outcome_rates
 from folkways.tasks.registry import find_task
 from folkways.text.prompts import Prompts
@@ -26,6 +28,8 @@ class Side:
     rows: pl.DataFrame
     """Its replies to the items that it shares with the first run, beside that run's columns."""
     slices: list[str]
+    sampling_weights: dict[str, float]
+    """By culture, if the shared items are a sample."""
 
     @property
     def conditions(self) -> list[str]:
@@ -51,7 +55,10 @@ def make_side(name: str, run: Run, first: Run, task: Task) -> Side:
     # One id with another culture or label is another item.
     identifying = ["id", *(column for column in (task.layout.culture, "label") if column in own)]
     items = first.items.select(columns).join(run.items, on=identifying, how="semi")
-    return Side(name, run, run.replies.join(items, on="id", maintain_order="left"), slices)
+    rows = run.replies.join(items, on="id", maintain_order="left")
+    population = run.record.data.population or first.record.data.population
+    weights = sampling_weights(population, items[task.layout.culture]) if population else {}
+    return Side(name, run, rows, slices, weights)
 
 
 def measures_of(task: Task, side: Side) -> dict[MeasureKey, Measure]:
@@ -59,12 +66,14 @@ def measures_of(task: Task, side: Side) -> dict[MeasureKey, Measure]:
     if side.rows.is_empty():
         return {}
     reported = side.run.record.layout.metrics
-    scored = Scored(side.rows, side.slices, culture=task.layout.culture)
+    culture = task.layout.culture
+    scored = Scored(side.rows, side.slices, culture=culture, sampling_weights=side.sampling_weights)
     refusals = (rate for rate in outcome_rates(task, scored) if rate.name == REFUSAL_RATE)
     found = {}
-    for measure in (*task.measures(scored), *refusals):
+    for measure in (*map(scored.weighted, task.measures(scored)), *refusals):
         for probe, condition, cell in measure.cells():
-            if cell.name in (*reported[probe], REFUSAL_RATE) or cell.within:
+            # Version 0.1 reported no metric of skill, but its replies give them.
+            if cell.name in (*reported[probe], REFUSAL_RATE, *OF_SKILL) or cell.within:
                 found[MeasureKey(probe, condition, cell.name, tuple(cell.within.values()))] = cell
     return found
 
@@ -72,14 +81,19 @@ def measures_of(task: Task, side: Side) -> dict[MeasureKey, Measure]:
 def differences(task: Task, side: Side, first: Side, is_one_run: bool) -> Iterator[Difference]:
     """Test each metric, overall and by slice. One run is tested against its first condition."""
     ours = measures_of(task, side)
-    theirs = measures_of(task, first)
+    theirs = measures_of(task, replace(first, sampling_weights=side.sampling_weights))
     for condition, against in _condition_pairs(side, first, is_one_run):
+        tested = {}
         for key, other in theirs.items():
             one = ours.get(key._replace(condition=condition))
-            if key.condition != against or one is None:
-                continue
-            found = list(contrasts(one, other, first.slices))
-            for contrast, p in zip(found, _adjusted(found, other), strict=True):
+            if key.condition == against and one is not None:
+                tested[key] = (list(contrasts(one, other, first.slices)), other.within)
+        corrected = corrected_rows(side.run, condition)
+        if found := list(corrected_contrasts(corrected, corrected_rows(first.run, against))):
+            tested[MeasureKey(corrected[0].probe, against, CORRECTED)] = (found, {})
+
+        for key, (found, overall_slice) in tested.items():
+            for contrast, p in zip(found, _adjusted(found, overall_slice), strict=True):
                 yield Difference(
                     name=key.name,
                     probe=key.probe,
@@ -97,13 +111,20 @@ def differences(task: Task, side: Side, first: Side, is_one_run: bool) -> Iterat
                     p_unadjusted=contrast.p,
                     run_value=contrast.one,
                     against_value=contrast.other,
+                    wordings=contrast.wordings,
                 )
 
 
 def headline_contrast(one: Run, other: Run) -> Contrast | None:
-    """Test the first run's lead in the headline figure, on the items that both have."""
+    """Test the first run's lead in the headline figure, on the items that both have.
+
+    Where people's verdicts correct both, it is their lead in the corrected figure.
+    """
     task = task_of(other)
     headline = other.results.headline
+    corrected = [corrected_rows(run, headline.condition) for run in (one, other)]
+    if all(corrected):
+        return next(corrected_contrasts(*corrected))
     key = MeasureKey(headline.probe, str(headline.condition), headline.name)
     mine = measures_of(task, make_side("", one, other, task)).get(key)
     theirs = measures_of(task, make_side("", other, other, task)).get(key)
@@ -119,13 +140,13 @@ def _condition_pairs(side: Side, first: Side, is_one_run: bool) -> list[tuple[st
     return shared or [(name, reference) for name in side.conditions]
 
 
-def _adjusted(found: Sequence[Contrast], measure: Measure) -> list[float | None]:
+def _adjusted(found: Sequence[Contrast], overall_slice: Mapping[str, str]) -> list[float | None]:
     """Each contrast's p, with Holm's correction across the slices. The overall one stays."""
     ps = [contrast.p for contrast in found]
     family = {
         at: contrast.p
         for at, contrast in enumerate(found)
-        if contrast.slice != measure.within and contrast.p is not None
+        if contrast.slice != overall_slice and contrast.p is not None
     }
     for at, p in zip(family, holm(list(family.values())), strict=True):
         ps[at] = p

@@ -5,6 +5,7 @@ from collections.abc import Hashable, Sequence
 from itertools import combinations
 from typing import NamedTuple
 
+from folkways.comparison.corrected import corrected_rows
 from folkways.comparison.pairing import headline_contrast
 from folkways.comparison.warnings import differing_settings, is_read_alike
 from folkways.core.hashing import digest
@@ -105,6 +106,12 @@ def _caveat(runs: Sequence[Run]) -> str | None:
         names.add("how their replies were read")
     if len({run.record.data.media_hash for run in runs} - {None}) > 1:
         names.add("pictures")
-    if not names:
-        return None
-    return f"These runs differ in {listing(sorted(names))} too, and not only in the model."
+    sentences = []
+    if names:
+        sentences.append(f"These runs differ in {listing(sorted(names))} too, and not only in the model.")
+    if len(runs) > 1 and not first.layout.stratify_by:
+        if all(corrected_rows(run, run.results.headline.condition) for run in runs):
+            sentences.append("The ranks are by the accuracy that people's verdicts corrected.")
+        if any(run.replies["wording"].n_unique() == 1 for run in runs):
+            sentences.append("The ranks hold for this one wording of the prompt only.")
+    return " ".join(sentences) or None

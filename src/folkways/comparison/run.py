@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import polars as pl
 
-from folkways.comparison.finetuning import finetune_summary, with_seen_norms
+from folkways.comparison.finetuning import finetune_summary, what_was_learned, with_seen_norms
 from folkways.comparison.pairing import Side, differences, make_side, task_of
 from folkways.comparison.warnings import about_all, about_pair
 from folkways.config.measuring import CompareConfig
@@ -12,7 +12,7 @@ from folkways.core.errors import InputError
 from folkways.core.metric import Effect
 from folkways.core.problem import Problem
 from folkways.core.wording import listing
-from folkways.reporting.findings import effect_sentences, finding_sentences
+from folkways.reporting.findings import effect_sentences, finding_sentences, wording_sentence
 from folkways.reporting.page import render_comparison
 from folkways.storage.comparison_output import ComparisonOutput
 from folkways.storage.folder import Run, read_run
@@ -79,6 +79,8 @@ def _compare_task(named: Sequence[NamedRun]) -> Comparison:
                 f"{side.name} and {first.name} have no scored item and probe in common."
             )
         result.differences += found
+        if adapter and adapter.task == task.name:
+            result.summary += what_was_learned(found)
         result.summary += finding_sentences(found, _title(side, sides), _title(first, sides), base)
         if adapter:
             result.summary += finetune_summary(found, adapter, task.name)
@@ -87,6 +89,7 @@ def _compare_task(named: Sequence[NamedRun]) -> Comparison:
     fitted = list(_effects(task, sides)) if len(others) > 1 else []
     result.effects = [entry for entry in fitted if isinstance(entry, Effect)]
     result.summary += effect_sentences(result.effects)
+    result.summary.append(wording_sentence(result.differences, base))
     result.warnings += about_all(sides)
     result.warnings += [entry for entry in fitted if isinstance(entry, Problem)]
     return result

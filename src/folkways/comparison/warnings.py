@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
+from folkways.core.metric import CORRECTED
+from folkways.comparison.corrected import corrected_rows
 from folkways.comparison.pairing import Side
 from folkways.config.base import Role
 from folkways.config.groups import GenerationConfig, JudgeConfig
@@ -54,6 +56,14 @@ def about_pair(side: Side, first: Side, task: Task) -> Iterator[Problem]:
                 "from that, and not from the model."
             )
             yield Problem(kind=f"different_{kind}", message=message)
+    is_corrected = [bool(corrected_rows(s.run, s.conditions[0])) for s in (side, first)]
+    was_graded = any(CORRECTED in names for r in (one, other) for names in r.layout.metrics.values())
+    if was_graded and not all(is_corrected):
+        message = (
+            f"People's verdicts do not correct both {side.name} and {first.name} in every "
+            "culture, so the judge's own figures are compared. It may favour one way of answering."
+        )
+        yield Problem(kind="uncorrected", message=message)
     shared = side.rows["id"].n_unique()
     if shared < max(len(side.run.items), len(first.run.items)):
         message = f"{side.name} and {first.name} share {count(shared, 'item')}. Only those count."

@@ -30,6 +30,9 @@ class OutputConfig(Config):
 
     out: Location = option(Path(), "DIR", "The run folder to write.")
     overwrite: bool = option(False, "", "Replace a different run, and edits to our files.")
+    gap_by: Names = option(
+        [], "COLUMN", "Also test for gaps between this column's values. Repeatable.", EXECUTION
+    )
     by: Names = option(
         [], "COLUMN", "Also give the figures for each value of this column. Repeatable.", EXECUTION
     )
@@ -125,6 +128,9 @@ class JudgeAgreementConfig(Config):
 
 class RaterAgreementConfig(Config):
     ratings: Name = option("", "RATINGS", "A table with the columns item, rater and label.")
+    gap_by: Names = option(
+        [], "COLUMN", "Also test for gaps between this column's values. Repeatable.", EXECUTION
+    )
     by: Names = option([], "COLUMN", "Also give the figures for each value of this column.")
     table: TableConfig = group(TableConfig)
 

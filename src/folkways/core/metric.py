@@ -4,6 +4,11 @@ from pydantic import BaseModel, ConfigDict, Field
 
 BASELINE = "baseline:"
 CORRECTED = "accuracy_corrected"
+BALANCED_ACCURACY = "balanced_accuracy"
+DISCRIMINATION = "discrimination"
+WORDING_SPREAD = "wording_spread"
+OF_SKILL = (DISCRIMINATION, BALANCED_ACCURACY)
+"""The metrics that no change in which labels a model prefers can raise, the best first."""
 
 
 class Metric(BaseModel):
@@ -37,7 +42,9 @@ class Lag(BaseModel):
     culture: str
     behind: list[str]
     caveat: str | None = None
-    """Given where the lag could come from how the replies were read, and not from the model."""
+    """Given where the lag could come from how replies were read, or from one show."""
+    column: str | None = Field(None, exclude_if=lambda column: column is None)
+    """Where `culture` and `behind` are values of another column, such as `region`."""
 
 
 class GateVerdict(BaseModel):

@@ -15,7 +15,7 @@ from folkways.judges.cases import forecast_cases
 from folkways.judges.graded import ModelJudge
 from folkways.judges.vocabulary.foundations import foundation_prompt
 from folkways.stats.intervals import Estimate
-from folkways.stats.slicing import CLUSTER
+from folkways.stats.measure import CLUSTER
 from folkways.storage.replies import gather
 from folkways.storage.results import DryRun
 from folkways.tasks.frames import REPLY

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from folkways.config.groups import GateConfig
 from folkways.core.errors import InputError, unknown
-from folkways.core.metric import GateVerdict
+from folkways.core.metric import WORDING_SPREAD, GateVerdict
 from folkways.core.wording import count
 from folkways.data.countries import country_name
 from folkways.evaluation.workload import Workload
@@ -65,6 +65,9 @@ def _require_possible(gate: Gate, workload: Workload) -> None:
     probes = [gate.probe] if gate.probe in by_probe else list(by_probe)
     names = list(dict.fromkeys(name for probe in probes for name in by_probe[str(probe)]))
     across = [f"{culture}_{name}" for name in ACROSS_CULTURES]
+    across += [f"{column}_gap" for column in workload.gap_by]
+    if workload.wordings > 1:
+        across.append(WORDING_SPREAD)
     for what, name, known in (
         ("metric", gate.metric, [*names, *across, *RATES]),
         ("condition", gate.condition, workload.conditions),

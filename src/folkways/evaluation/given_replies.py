@@ -29,6 +29,7 @@ def load(config: ScoreConfig) -> tuple[Workload, pl.DataFrame]:
     conditions = _held("condition", config.asking.condition, list(conditions_of(task)), given)
     probes = _held("probe", config.asking.probe, asked_probes(task), given)
     workload = make_workload(task, items, conditions, probes, config)
+    workload = replace(workload, wordings=given["wording"].n_unique())
     return workload, fill_absent(_keys_to_score(workload, given), given)
 
 

@@ -15,7 +15,7 @@ from folkways.judges.cases import judge_cases
 from folkways.judges.reader import ModelReader
 from folkways.judges.vocabulary.describing import Describer
 from folkways.loading.judges import open_describer, open_judge, open_reader
-from folkways.stats.slicing import CLUSTER
+from folkways.stats.measure import CLUSTER, GRADING_WEIGHT
 from folkways.storage.record import ModelRecord
 from folkways.tasks.base import Task
 from folkways.tasks.frames import LANGUAGES, OFFERED, OPTIONS, REPLY, VOCABULARY
@@ -73,6 +73,7 @@ class Grader:
         rows = _count_failures_as_wrong(workload, task.score(rows, verdicts))
         for frame in judged.values():
             rows = _fail_unjudged(rows, frame)
+        rows = _with_grading_weights(task, rows, list(judged.values()))
         is_counted = ~has_outcome(Outcome.ERROR)
         rows = rows.with_columns(pl.when(is_counted).then(name) for name in task.layout.scores)
         return Graded(rows, verdicts)
@@ -132,3 +133,22 @@ def _fail_unjudged(rows: pl.DataFrame, verdicts: pl.DataFrame) -> pl.DataFrame:
         outcome=pl.when(is_failed).then(pl.lit(Outcome.ERROR.value)).otherwise("outcome"),
         reason=pl.coalesce("_why", "reason"),
     ).drop("_why")
+
+
+def _with_grading_weights(
+    task: Task, rows: pl.DataFrame, verdicts: list[pl.DataFrame]
+) -> pl.DataFrame:
+    """Let the replies that were graded stand for those like them on which the judge failed.
+
+    A refusal needs no judge, so without weights the wrong replies alone would all stay in.
+    """
+    cases = [frame.select(REPLY, "verdict").drop_nulls(REPLY) for frame in verdicts]
+    if not any(frame["verdict"].has_nulls() for frame in cases):
+        return rows
+    is_due = pl.col(REPLY).is_in(pl.concat([frame[REPLY] for frame in cases]).implode())
+    alike = ["probe", "condition", task.layout.culture, *(["label"] if task.layout.labels else [])]
+    due = is_due.sum().over(alike)
+    graded = (is_due & ~has_outcome(Outcome.ERROR)).sum().over(alike)
+    weight = pl.when(is_due).then(due / graded).otherwise(1.0)
+    is_unknown = (due > 0) & (graded == 0)
+    return rows.with_columns(pl.when(is_unknown).then(0.0).otherwise(weight).alias(GRADING_WEIGHT))

@@ -14,18 +14,21 @@ from folkways.data.tables.schema import ROW, Column, Schema
 from folkways.evaluation.workload import Workload
 from folkways.loading.items import log_warnings
 from folkways.loading.verdicts import CORRECT, verdicts_file
-from folkways.stats.correction import Corrected, correct, differences, weighted_sum
+from folkways.stats.correction import Corrected, Stratum, correct, differences, weighted_sum
 from folkways.stats.intervals import Floats
-from folkways.stats.slicing import CLUSTER, Metrics
+from folkways.stats.measure import CLUSTER, Measure
+from folkways.stats.slicing import Metrics
 from folkways.tasks.frames import REPLY
+from folkways.tasks.metrics import sampling_weights
 
 _REMEDY = "Use verdicts on this very run's replies"
 # A verdict is matched to its reply by those of these columns that its table has.
-_KEYS = ("id", "condition", "sample", "question", "country", "reply")
+_KEYS = ("id", "condition", "wording", "sample", "question", "country", "reply")
 _COLUMNS = (
     CORRECT,
     Column("id", aliases=("u_id", "item_id")),
     Column("condition", "label"),
+    Column("wording", "integer"),
     Column("sample", "integer"),
     Column("question"),
     Column("reply", "verbatim"),
@@ -64,40 +67,37 @@ def add_corrected(computed: Metrics, table: Table, rows: pl.DataFrame, workload:
     """
     probe = workload.probes[0]
     rows = rows.filter(probe=probe)
-    errors = _judge_errors(table, rows, workload.conditions[0]).drop_nulls("error")
+    verdicts = _human_scores(table, rows, workload.conditions[0])
+    rows = rows.drop_nulls("score").join(verdicts, on=REPLY, how="left", maintain_order="left")
     for condition in workload.conditions:
-        if condition not in errors["condition"]:
-            continue
-        blank = Metric(
-            name=CORRECTED, probe=probe, condition=condition, value=None, n=0, clusters=0
-        )
-        _add_condition(
-            computed,
-            blank,
-            rows.filter(condition=condition),
-            errors.filter(condition=condition),
-            workload.task.layout.culture,
-        )
+        own = rows.filter(condition=condition)
+        if own["_human"].count():
+            blank = Metric(
+                name=CORRECTED, probe=probe, condition=condition, value=None, n=0, clusters=0
+            )
+            _add_condition(computed, blank, own, workload)
 
 
 def _add_condition(
-    computed: Metrics, blank: Metric, rows: pl.DataFrame, errors: pl.DataFrame, culture: str
+    computed: Metrics, blank: Metric, rows: pl.DataFrame, workload: Workload
 ) -> None:
-    """Correct one condition. `blank` is the metric to fill in, and `culture` names a column."""
-    items = rows.drop_nulls("score").group_by("id", culture, CLUSTER).agg(pl.mean("score"))
-    errors = errors.join(items.drop("score"), on="id")
-    parts = items.partition_by(culture, as_dict=True)
+    """Correct one condition. `blank` is the metric to fill in."""
+    culture = workload.task.layout.culture
+    items = rows.unique("id")
+    parts = rows.partition_by(culture, as_dict=True)
+    weights = sampling_weights(workload.population, workload.dataset.frame[culture])
 
     by_culture = []
     corrected: dict[str, Corrected] = {}  # without the cultures of which people graded too few
-    shares = []
-    for (name,), own_items in sorted(parts.items()):
-        own_errors = errors.filter(pl.col(culture) == name)
-        estimate = correct(_cluster_sums(own_items, "score"), _cluster_sums(own_errors, "error"))
+    sizes = []
+    for (name,), own_rows in sorted(parts.items()):
+        own_items = own_rows.unique("id")
+        estimate = _correct(own_rows)
         by_culture.append(_filled(blank, estimate, own_items, {culture: name}))
         if estimate:
             corrected[name] = estimate
-            shares.append(len(own_items) / len(items))
+            sizes.append(len(own_items) * weights.get(name, 1))
+    shares = [size / sum(sizes) for size in sizes]
 
     # The overall figure and the gap need every culture.
     is_complete = len(corrected) == len(parts)
@@ -112,24 +112,25 @@ def _add_condition(
     ]
 
 
-def _judge_errors(table: Table, rows: pl.DataFrame, first_condition: str) -> pl.DataFrame:
-    """Subtract the judge's score from people's, for each reply that they graded.
+def _human_scores(table: Table, rows: pl.DataFrame, first_condition: str) -> pl.DataFrame:
+    """Give people's score for each reply that they graded.
 
     Several verdicts on one reply are averaged.
     """
     table.frame = table.frame.with_columns(pl.col("condition").fill_null(first_condition))
     matched = _match_replies(table, rows)
     human_score = (pl.col("correct") == "true").cast(pl.Float64)
-    error = human_score - pl.col("score")
-    return matched.group_by(REPLY, "id", "condition").agg(error=error.mean())
+    return matched.group_by(REPLY).agg(_human=human_score.mean())
 
 
 def _match_replies(table: Table, rows: pl.DataFrame) -> pl.DataFrame:
     """Join each verdict to the reply that it is about. Raises for one that is about none."""
-    if not {"sample", "reply"} & table.given and rows["sample"].n_unique() > 1:
-        raise InputError(
-            "An item has several replies here, so --human-labels needs the column sample or reply."
-        )
+    for name in ("sample", "wording"):
+        if not {name, "reply"} & table.given and rows[name].n_unique() > 1:
+            raise InputError(
+                f"An item has several replies here, so --human-labels needs the column {name} or "
+                "reply."
+            )
     given = table.given | {"condition"}
     keys = [name for name in _KEYS if name in given and name in rows.columns]
     verdicts = table.frame
@@ -154,11 +155,21 @@ def _match_replies(table: Table, rows: pl.DataFrame) -> pl.DataFrame:
     return matched.filter(verdict_index % like_replies == reply_index)
 
 
-def _cluster_sums(rows: pl.DataFrame, column: str) -> Floats:
-    """Return each cluster's sum and count of a column, as `correct` takes them."""
-    # Sorting fixes the order of addition, and so the last digits.
-    sums = rows.sort(column).group_by(CLUSTER).agg(pl.sum(column), pl.len()).sort(CLUSTER)
-    return sums.drop(CLUSTER).to_numpy().astype(float)
+def _correct(rows: pl.DataFrame) -> Corrected | None:
+    """Correct one culture's accuracy, within each of the judge's verdicts."""
+    judged = Measure.mean("accuracy", rows, pl.col("score"))
+    weighted = judged.rows.with_columns(_weight=pl.col("_weight") * judged.grading_weight)
+    strata = weighted.group_by("score").agg(
+        share=pl.sum("_weight") / weighted["_weight"].sum(),
+        labels=pl.count("_human"),
+        right=pl.sum("_human"),
+        items=pl.col("id").filter(pl.col("_human").is_not_null()).n_unique(),
+    )
+    overall = judged.overall()
+    if overall is None:
+        return None
+    cells = strata.sort("score").drop("score").to_dicts()
+    return correct([Stratum(**cell) for cell in cells], overall.effective_n)
 
 
 def _clipped(value: float) -> float:

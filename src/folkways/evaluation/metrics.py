@@ -8,7 +8,7 @@ from folkways.evaluation.grade import Graded
 from folkways.evaluation.workload import Workload
 from folkways.stats.slicing import Metrics
 from folkways.tasks.frames import VOCABULARY
-from folkways.tasks.metrics import Scored
+from folkways.tasks.metrics import Scored, sampling_weights
 from folkways.tasks.outcomes import has_outcome, outcome_rates
 
 
@@ -16,7 +16,18 @@ def compute_metrics(workload: Workload, graded: Graded) -> Metrics:
     """Compute every figure. They come by condition and then by probe, each headline first."""
     task = workload.task
     names = workload.metrics
-    scored = Scored(graded.rows, workload.slices, graded.verdicts, task.layout.culture)
+    scored = Scored(
+        graded.rows,
+        workload.slices,
+        graded.verdicts,
+        task.layout.culture,
+        task.layout.source,
+        has_labels=bool(task.layout.labels),
+        gap_by=workload.gap_by,
+        sampling_weights=sampling_weights(
+            workload.population, workload.dataset.frame[task.layout.culture]
+        ),
+    )
     computed = task.analyse(scored, names)
     for measure in outcome_rates(task, scored):
         computed.add(measure, workload.slices)

@@ -14,7 +14,7 @@ from folkways.core.errors import MediaError
 from folkways.core.hashing import digest
 from folkways.evaluation.grade import Grader
 from folkways.evaluation.workload import Workload
-from folkways.stats.slicing import CLUSTER
+from folkways.stats.measure import CLUSTER, GRADING_WEIGHT
 from folkways.storage.record import DataRecord, ModelRecord, RunLayout, RunRecord, RunSettings
 from folkways.storage.training_record import AdapterInfo, read_training
 from folkways.storage.versions import versions
@@ -28,6 +28,7 @@ _STORED_IF_PRESENT = (
     "output_tokens",
     "attempt",
     READ_BY_MODEL,
+    GRADING_WEIGHT,
 )
 
 
@@ -45,7 +46,10 @@ def start_record(
         judge=grader.identity(),
         reader=ModelRecord(**grader.reader.model.identity()) if grader.reader else None,
         data=DataRecord(
-            name=source.name, revision=source.revision, hash=workload.whole.content_hash
+            name=source.name,
+            revision=source.revision,
+            hash=workload.whole.content_hash,
+            population=workload.population,
         ),
         settings=RunSettings(conditions=workload.conditions, probes=workload.probes, **settings),
         options=config.recorded(Role.EXECUTION),

@@ -23,6 +23,7 @@ from folkways.tasks.frames import RESERVED
 from folkways.tasks.registry import find_task
 
 ALL = "all"
+_TESTED_UNASKED = ("region", "facet", "language")
 AnyConfig = TypeVar("AnyConfig", bound=EvaluationConfig)
 
 
@@ -113,7 +114,9 @@ def make_workload(
     further = [
         name for name in task.layout.further_slices(items.whole.frame) if name not in reserved
     ]
-    further += [_slice_column(name, task, items.whole) for name in config.output.by]
+    further += [_slice_column("--by", name, task, items.whole) for name in config.output.by]
+    gap_by = _gap_columns(task, items.whole, config.output.gap_by)
+    further += [name for name in gap_by if name not in task.slices]
     further = [name for name in dict.fromkeys(further) if name != task.layout.stratify_by]
 
     # The whole table decides each spelling, so that a sample's slices have the same names.
@@ -129,6 +132,8 @@ def make_workload(
         conditions=conditions,
         probes=probes,
         is_corrected=bool(config.judging.human_labels),
+        gap_by=gap_by,
+        wordings=task.settings.wordings,
     )
 
 
@@ -178,13 +183,24 @@ def _about_blindness(workload: Workload) -> Iterator[Problem]:
             yield Problem(kind="not_blind", message=message)
 
 
-def _slice_column(typed: str, task: Task, dataset: Dataset) -> str:
+def _gap_columns(task: Task, dataset: Dataset, asked: Sequence[str]) -> list[str]:
+    """Choose the columns beside the culture whose values are tested for gaps."""
+    named = [_slice_column("--gap-by", name, task, dataset) for name in asked]
+    if task.layout.stratify_by:
+        return []
+    items = dataset.frame
+    usual = [name for name in _TESTED_UNASKED if items.schema.get(name) == pl.String]
+    varying = [name for name in usual if items[name].drop_nulls().n_unique() > 1]
+    return [name for name in dict.fromkeys([*varying, *named]) if name != task.layout.culture]
+
+
+def _slice_column(flag: str, typed: str, task: Task, dataset: Dataset) -> str:
     name = column_name(typed)
     given = dataset.given | set(task.slices)
     texts = [column for column, kind in dataset.frame.schema.items() if kind == pl.String]
     usable = [column for column in texts if column in given]
     if name not in usable:
-        raise unknown("column for --by", typed, usable)
+        raise unknown(f"column for {flag}", typed, usable)
     if name in (*RESERVED, *task.layout.scores):
-        raise InputError(f"--by {typed}: replies have a column of that name. Rename the data's.")
+        raise InputError(f"{flag} {typed}: replies have a column of that name. Rename the data's.")
     return name

@@ -42,6 +42,7 @@ def summarise(evaluation: Evaluation, workload: Workload, graded: Graded) -> Run
         ratings=workload.five_point_metrics,
         confusion=confusion(workload, graded),
         lagging=with_caveats(computed.lags, graded.rows, workload.task.layout.culture),
+        lagging_slices=computed.slice_lags,
         diagnosis={name: found.name for name, found in computed.diagnoses.items()},
         diagnosis_reasons=computed.diagnoses,
         drawn_out=computed.associations,

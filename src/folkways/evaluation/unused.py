@@ -62,6 +62,8 @@ def _unused_in_scoring(config: EvaluationConfig, workload: Workload) -> Unused:
     elif task.layout.answers_are_lists and config.judging.judge == SUBSTRING:
         unused["judge"] = "only a language model can sort values"
     unused |= unused_by_judge(config.judging.without(unused))
+    if task.layout.stratify_by:
+        unused["gap_by"] = f"{task.name} has no score that could lag"
     if not task.defaults.has_scale:
         unused["scale"] = f"{task.name} has no choice of scales"
     if not set(task.defaults.published) & set(config.options()):

@@ -15,6 +15,7 @@ from folkways.evaluation.workload import Workload
 from folkways.judges.vocabulary.describing import UNKNOWN
 from folkways.stats.correction import MIN_LABELS
 from folkways.stats.gaps import MIN_CLUSTERS
+from folkways.stats.measure import GRADING_WEIGHT
 from folkways.storage.card import read_card
 from folkways.storage.results import Results
 from folkways.storage.training_record import AdapterInfo
@@ -64,8 +65,8 @@ def _about_errors(graded: Graded) -> Iterator[Problem]:
         if len(errors)
         else f"The judge gave no verdict on {count(graded.failed_verdicts, unjudged)}."
     )
-    if errors["answer"].is_not_null().any():
-        message += " Scores may be too low: what is wrong without a verdict stays in."
+    if GRADING_WEIGHT in graded.rows.columns:
+        message += " The replies that the judge did grade stand in for the others of their culture."
     yield Problem(
         kind="incomplete",
         ids=errors["id"].unique(maintain_order=True).to_list(),
@@ -95,8 +96,13 @@ def _about_data(workload: Workload, limit: int | None) -> Iterator[Problem]:
     if limit and len(dataset.frame) + sum(workload.skipped.values()) < len(whole.frame):
         message = (
             f"This is a sample of {len(dataset.frame):,} of {len(whole.frame):,} items, spread "
-            "evenly over the cultures. Its overall figures weigh them unlike the whole set's."
+            "evenly over the cultures."
         )
+        drawn = set(dataset.frame[workload.task.layout.culture])
+        if absent := [name for name in workload.population if name not in drawn]:
+            message += f" Its overall figures leave out {listing(absent)}, of which it has none."
+        elif workload.population:
+            message += " Its overall figures weigh each by its size in the whole set."
         yield Problem(kind="sample", message=message)
     yield from workload.task.lint(dataset)
 
@@ -183,8 +189,8 @@ def _about_metrics(results: Results, culture: str) -> Iterator[Problem]:
     ]
     if lacking:
         message = (
-            f"Correcting the judge takes {MIN_LABELS} human labels a culture. Too few: "
-            f"{listing(lacking)}."
+            f"Correcting the judge takes {MIN_LABELS} human labels a culture, with some on "
+            f"replies that it accepted and some on those it rejected. Too few: {listing(lacking)}."
         )
         yield Problem(kind="few_labels", message=message)
     floors = [r for r in main if r.is_baseline and not r.slice and r.condition != "baseline:human"]

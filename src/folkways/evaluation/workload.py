@@ -1,5 +1,6 @@
 """What a run is made of: its task, items, conditions and probes, and the requests that follow."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
@@ -33,9 +34,23 @@ class Workload:
     probes: list[str]
     is_corrected: bool = False
     """Whether people's verdicts correct the judge."""
+    gap_by: list[str] = field(default_factory=list)
+    """The columns beside the culture whose values are tested for gaps."""
+    wordings: int = 1
+    """In how many wordings the replies were asked."""
     warnings: list[Problem] = field(default_factory=list)
     untranscribable: dict[str, Reply] = field(default_factory=dict)
     """The clips whose transcription failed, with that failure."""
+
+    @property
+    def population(self) -> dict[str, int]:
+        """Count each culture's items in the data that --limit drew from. Empty for no sample."""
+        layout = self.task.layout
+        sizes = Counter(self.whole.frame[layout.culture]) - Counter(self.skipped)
+        # Where figures are kept apart by a column, a sample holds whole sets of every culture.
+        if layout.stratify_by or sizes.total() == len(self.dataset.frame):
+            return {}
+        return dict(sorted(sizes.items()))
 
     @property
     def declared_conditions(self) -> list[Condition]:

@@ -23,7 +23,7 @@ from folkways.data.sources import Source, find_source
 from folkways.data.tables.read import kind_of_file
 from folkways.data.tables.schema import Column, TableOptions, column_name
 from folkways.loading.languages import check_language, with_languages
-from folkways.stats.slicing import CLUSTER
+from folkways.stats.measure import CLUSTER
 from folkways.tasks.base import Task, conditions_of
 
 STARTER = "starter"

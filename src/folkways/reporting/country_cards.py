@@ -76,8 +76,9 @@ def _score(entry: Entry, country: str) -> str | None:
         text += f"; corrected for the judge, {entry.in_words(corrected)}"
     if entry.lags(country):
         text += ", which lags behind other cultures"
-        if any(lag.caveat for lag in entry.run.results.lagging if lag.culture == country):
-            text += ", though that could come from how its replies were read"
+        caveats = (lag.caveat for lag in entry.run.results.lagging if lag.culture == country)
+        if caveat := next(filter(None, caveats), None):
+            return f"{text}. {caveat}"
     return f"{text}."
 
 

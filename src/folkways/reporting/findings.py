@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from folkways.core.metric import Effect, Metric
+from folkways.core.metric import CORRECTED, OF_SKILL, Effect, Metric
 from folkways.core.wording import amount, listing, metric_words, p_value, points
 from folkways.stats.intervals import ALPHA
 from folkways.storage.folder import Run
@@ -27,12 +27,11 @@ def headlines(differences: Sequence[Difference], first: Run) -> list[list[Differ
     They come in a group for each run, probe and condition: the overall one, and then its slices.
     """
     layout = first.record.layout
-    compared = {(row.run, row.probe, row.name) for row in differences}
+    compared = {(row.run, row.probe, row.condition, row.name) for row in differences}
     groups: dict[tuple[object, ...], list[Difference]] = {}
     for row in differences:
-        names = (
-            name for name in layout.metrics[row.probe] if (row.run, row.probe, name) in compared
-        )
+        leading = [CORRECTED, *layout.metrics[row.probe]]
+        names = (name for name in leading if (row.run, row.probe, row.condition, name) in compared)
         if row.name == next(names, None):
             stratum = row.slice.get(layout.stratify_by or "")
             groups.setdefault((row.run, row.probe, row.condition, stratum), []).append(row)
@@ -53,9 +52,42 @@ def finding_sentences(
             metric += f" in {stratum}"
 
         finding = _overall_sentence(overall, metric, name, against, is_five_point)
+        if skill := skill_difference(differences, overall):
+            finding += _skill_sentence(overall, skill)
         if slices:
             finding += f" {_slices_sentence(slices, is_five_point)}"
         yield finding
+
+
+def skill_difference(differences: Sequence[Difference], overall: Difference) -> Difference | None:
+    """Find the difference beside `overall` that no preference among the labels can make."""
+    cell = (overall.run, overall.probe, overall.condition, overall.slice)
+    beside = {r.name: r for r in differences if (r.run, r.probe, r.condition, r.slice) == cell}
+    return next((beside[name] for name in OF_SKILL if name in beside), None)
+
+
+def wording_sentence(differences: Sequence[Difference], first: Run) -> str:
+    """Say how far a comparison reaches beyond the words of its prompts."""
+    groups = headlines(differences, first)
+    wordings = max((overall.wordings for overall, *_ in groups), default=1)
+    if wordings > 1:
+        return f"The tests take the {wordings} wordings of the prompt as a sample of all wordings."
+    if first.replies["wording"].n_unique() > 1:
+        return "This holds for these wordings of the prompt only."
+    return (
+        "This holds for one wording of the prompt only, and another may give another winner. "
+        "Run each model with --wordings 5 to tell."
+    )
+
+
+def _skill_sentence(overall: Difference, skill: Difference) -> str:
+    """Say whether a real difference is more than a change in which labels a model prefers."""
+    if not is_real(overall):
+        return ""
+    finding = f"{metric_words(skill.name)} shows {size_of(skill, is_five_point=False)}"
+    if is_real(skill) and (skill.value or 0) * (overall.value or 0) > 0:
+        return f" It is more than a preference for other labels: {finding}."
+    return f" That may be only a preference for other labels, and no more skill: {finding}."
 
 
 def _overall_sentence(

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
-from folkways.core.metric import Lag, Metric
+from folkways.core.metric import WORDING_SPREAD, Lag, Metric
 from folkways.core.reply import Outcome
 from folkways.reporting.thumbnails import shown_items
 from folkways.storage.data_folder import Row
@@ -71,6 +71,13 @@ class RunView:
         wanted = (self.headline.probe, self.headline.condition)
         return [lag for lag in self.run.results.lagging if (lag.probe, lag.condition) == wanted]
 
+    @property
+    def slice_lags(self) -> list[Lag]:
+        """The same for the values of other columns, such as regions."""
+        wanted = (self.headline.probe, self.headline.condition)
+        lags = self.run.results.lagging_slices
+        return [lag for lag in lags if (lag.probe, lag.condition) == wanted]
+
     def rows(self, name: str, column: str | None = None, probe: str | None = None) -> list[Metric]:
         """List a metric under each condition, and then for each baseline.
 
@@ -112,7 +119,7 @@ class RunView:
         layout = self.run.record.layout
         name = row.name
         # One that compares cultures, such as country_gap, is on the scale of its probe's headline.
-        if name.startswith(f"{layout.culture}_"):
+        if name.startswith(f"{layout.culture}_") or name.endswith(("_gap", WORDING_SPREAD)):
             name = layout.headline_of(row.probe)
         return name in self.run.results.ratings
 
@@ -148,7 +155,7 @@ class RunView:
 
     def charts(self) -> Iterator[Chart]:
         """Yield a chart of the headline metric for each column that the run is sliced by."""
-        for column in self.run.record.layout.slices:
+        for column in [*self.run.record.layout.slices, "wording"]:
             rows = [row for row in self.rows(self.headline.name, column) if row.value is not None]
             if column not in _CHARTED_WITH_BASELINES:
                 rows = [row for row in rows if not row.is_baseline]

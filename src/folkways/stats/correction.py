@@ -1,4 +1,4 @@
-"""A judge's figure plus its mean error on what people graded (prediction-powered inference)."""
+"""A judge's figure, corrected by people's verdicts within each of the judge's own verdicts."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -6,51 +6,63 @@ from dataclasses import dataclass
 from itertools import permutations
 
 import numpy as np
-from scipy.special import stdtrit
+from scipy.special import ndtri
 
-from folkways.stats.intervals import ALPHA, Floats
+from folkways.stats.intervals import ALPHA
 
 MIN_LABELS = 20
+NORMAL = 1e9
+"""The degrees of freedom at which Student's t is the normal distribution."""
+
+
+@dataclass(frozen=True)
+class Stratum:
+    """The replies to which the judge gave one verdict."""
+
+    share: float
+    labels: int
+    """How many of them people graded."""
+    right: float
+    """How many of those people found right."""
+    items: int
+    """How many items the graded ones are of. Replies to one item are not independent."""
 
 
 @dataclass(frozen=True)
 class Corrected:
-    """A corrected figure, with its variance and the degrees of freedom of its t interval."""
+    """A corrected figure, with its variance."""
 
     value: float
     variance: float
-    freedom: int
 
     def interval(self, alpha: float = ALPHA) -> tuple[float, float]:
-        margin = float(stdtrit(self.freedom, 1 - alpha / 2)) * math.sqrt(self.variance)
+        margin = float(ndtri(1 - alpha / 2)) * math.sqrt(self.variance)
         return self.value - margin, self.value + margin
 
 
-def correct(scores: Floats, errors: Floats) -> Corrected | None:
-    """Add the judge's mean error to its mean score. None if people graded too few.
+def correct(strata: Sequence[Stratum], n: float) -> Corrected | None:
+    """Weigh what people found in each stratum by its share of the n replies.
 
-    Both arrays have a row a cluster, with a sum and a count. An error is people's score less the
-    judge's.
+    So it does no harm if people graded more of the rejected replies. None if they graded too few,
+    or none of some stratum.
     """
-    if errors[:, 1].sum() < MIN_LABELS or len(errors) < 2:
+    shares, labels, right, items = np.array(
+        [(one.share, one.labels, one.right, one.items) for one in strata]
+    ).T
+    if labels.sum() < MIN_LABELS or not labels.all():
         return None
-    mean_score, pseudo_scores = _jackknifed(scores)
-    mean_error, pseudo_errors = _jackknifed(errors)
-    # Two pseudo-clusters keep a sample that happens to hold no error from seeming sure.
-    pseudo_errors = np.append(pseudo_errors, [1.0, -1.0])
-    variance = sum(values.var(ddof=1) / len(values) for values in (pseudo_scores, pseudo_errors))
-    return Corrected(mean_score + mean_error, float(variance), len(errors) - 1)
+    # Half a reply each way keeps a stratum that happens to be unanimous from seeming sure.
+    smoothed = (right + 0.5) / (labels + 1)
+    within = shares**2 @ (smoothed * (1 - smoothed) / items)
+    between = shares @ (smoothed - shares @ smoothed) ** 2 / n
+    return Corrected(float(shares @ (right / labels)), float(within + between))
 
 
 def weighted_sum(parts: Sequence[Corrected], weights: Sequence[float]) -> Corrected:
-    """Add up independent figures, with Welch's degrees of freedom."""
+    """Add up independent figures."""
     pairs = list(zip(parts, weights, strict=True))
     value = sum(part.value * weight for part, weight in pairs)
-    variances = [weight**2 * part.variance for part, weight in pairs]
-    variance = sum(variances)
-    denominator = sum(v**2 / part.freedom for v, part in zip(variances, parts, strict=True))
-    freedom = round(variance**2 / denominator)
-    return Corrected(value, variance, max(1, freedom))
+    return Corrected(value, sum(part.variance * weight**2 for part, weight in pairs))
 
 
 def differences(parts: Mapping[str, Corrected]) -> dict[tuple[str, str], tuple[float, float]]:
@@ -60,11 +72,3 @@ def differences(parts: Mapping[str, Corrected]) -> dict[tuple[str, str], tuple[f
         (a, b): weighted_sum([parts[a], parts[b]], [1, -1]).interval(alpha)
         for a, b in permutations(sorted(parts), 2)
     }
-
-
-def _jackknifed(sums: Floats) -> tuple[float, Floats]:
-    """Return the mean, and each cluster's jackknife pseudo-value."""
-    total, count = sums.sum(axis=0)
-    left_out = (total - sums[:, 0]) / (count - sums[:, 1])
-    pseudo_values = len(sums) * total / count - (len(sums) - 1) * left_out
-    return float(total / count), pseudo_values

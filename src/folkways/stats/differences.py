@@ -2,15 +2,16 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 from scipy.special import stdtr, stdtrit
 
-from folkways.stats.intervals import ALPHA, Floats, Formula, ratio
-from folkways.stats.slicing import CLUSTER, Measure, split_by
+from folkways.stats import sign_flips
+from folkways.stats.intervals import ALPHA, Floats, Formula, freedom_of, ratio
+from folkways.stats.measure import CLUSTER, WORDING, Measure, split_by
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,8 @@ class Contrast:
     clusters: int
     one: float
     other: float
+    wordings: int = 1
+    """Over how many wordings the test generalises."""
 
 
 class PairedTest(NamedTuple):
@@ -34,6 +37,9 @@ class PairedTest(NamedTuple):
     low: float
     high: float
     p: float
+
+    def widened(self, other: "PairedTest") -> "PairedTest":
+        return PairedTest(min(self.low, other.low), max(self.high, other.high), max(self.p, other.p))
 
 
 class PairedDifference(NamedTuple):
@@ -44,46 +50,95 @@ class PairedDifference(NamedTuple):
     test: PairedTest | None
 
 
-def paired_difference(one: Floats, other: Floats, formula: Formula = ratio) -> PairedDifference:
+def t_test(difference: float, variance: float, freedom: float, alpha: float = ALPHA) -> PairedTest:
+    """Test a difference of two figures on 0 to 1 by Student's t."""
+    error = math.sqrt(variance)
+    margin = float(stdtrit(freedom, 1 - alpha / 2)) * error
+    if error > 1e-12:
+        p = 2 * float(stdtr(freedom, -abs(difference) / error))
+    else:
+        p = float(abs(difference) < 1e-12)
+    return PairedTest(max(difference - margin, -1.0), min(difference + margin, 1.0), p)
+
+
+def paired_difference(
+    one: Floats,
+    other: Floats,
+    formula: Formula = ratio,
+    sizes: Floats | None = None,
+    is_share: bool = True,
+    alpha: float = ALPHA,
+) -> PairedDifference:
     """Test the difference of two figures by a jackknife. Both have a row of sums a cluster."""
-    with np.errstate(divide="ignore", invalid="ignore"):
-        first = float(formula(one.sum(axis=0)))
-        second = float(formula(other.sum(axis=0)))
-        left_out = formula(one.sum(axis=0) - one) - formula(other.sum(axis=0) - other)
+    first, second, pseudo_values = _jackknifed(one, other, formula)
     clusters = len(one)
-    if clusters < 2 or not np.isfinite(left_out).all():
+    if clusters < 2 or not np.isfinite(pseudo_values).all():
         return PairedDifference(first, second, None)
+    sizes = np.ones(clusters) if sizes is None else sizes
     difference = first - second
-    pseudo_values = clusters * difference - (clusters - 1) * left_out
-    # Two pseudo-clusters keep a few alike from seeming sure.
-    pseudo_values = np.append(pseudo_values, [1.0, -1.0])
-    error = math.sqrt(pseudo_values.var(ddof=1) / len(pseudo_values))
-    margin = float(stdtrit(clusters - 1, 1 - ALPHA / 2)) * error
-    test = PairedTest(
-        low=max(difference - margin, -1.0),
-        high=min(difference + margin, 1.0),
-        p=2 * float(stdtr(clusters - 1, -abs(difference) / error)),
-    )
-    return PairedDifference(first, second, test)
+
+    if not is_share and clusters <= sign_flips.MOST_CLUSTERS:
+        shares = sizes / sizes.sum()
+        influence = (pseudo_values - difference) / (clusters - 1)
+        parts = shares * difference + (1 - shares) * influence  # for a mean, the cluster's own
+        low, high, p = sign_flips.flip_signs(parts, shares, alpha)
+        return PairedDifference(first, second, PairedTest(max(low, -1.0), min(high, 1.0), p))
+    if is_share:  # two pseudo-clusters keep a few alike from seeming sure
+        pseudo_values = np.append(pseudo_values, [1.0, -1.0])
+    variance = pseudo_values.var(ddof=1) / len(pseudo_values)
+    return PairedDifference(first, second, t_test(difference, variance, freedom_of(sizes), alpha))
 
 
-def contrasts(one: Measure, other: Measure, slices: Sequence[str]) -> Iterator[Contrast]:
+def across_wordings(
+    one: Floats, other: Floats, formula: Formula, difference: float
+) -> PairedTest | None:
+    """Test a difference with the wordings as a random factor.
+
+    Both arrays are (clusters, wordings, terms).
+    """
+    clusters, wordings, _ = one.shape
+    columns = [_jackknifed(one[:, at], other[:, at], formula) for at in range(wordings)]
+    cells = np.column_stack([pseudo_values for _, _, pseudo_values in columns])
+    if clusters < 2 or not np.isfinite(cells).all():
+        return None
+    by_wording = np.array([first - second for first, second, _ in columns])
+    by_cluster = cells.mean(axis=1)
+    residuals = cells - by_cluster[:, None] - cells.mean(axis=0) + cells.mean()
+    residual_square = (residuals**2).sum() / ((clusters - 1) * (wordings - 1))
+
+    of_wordings = by_wording.var(ddof=1) / wordings
+    of_clusters = max(0.0, by_cluster.var(ddof=1) / clusters - residual_square / cells.size)
+    variance = of_wordings + of_clusters
+    spread = of_wordings**2 / (wordings - 1) + of_clusters**2 / (clusters - 1)
+    freedom = variance**2 / spread if spread > 0 else wordings - 1  # Satterthwaite's
+    return t_test(difference, variance, freedom)
+
+
+def contrasts(
+    one: Measure, other: Measure, slices: Sequence[str], alpha: float = ALPHA
+) -> Iterator[Contrast]:
     """Yield `one` minus `other`, overall and by slice, on the units scored in both.
 
-    Each has one probe and condition. The clusters and slices are those of `other`.
+    Each has one probe and condition. The clusters, slices and sampling weights are those of
+    `other`. Where both have several wordings, the test covers the choice of wording too.
     """
+    wordings = sorted(set(one.wordings) & set(other.wordings))
     slices = other.slices_among(slices)
-    one_terms = [f"_a{at}" for at in range(len(one.terms))]
-    other_terms = [f"_b{at}" for at in range(len(one.terms))]
-    keys = [pl.col(name).first() for name in (CLUSTER, *slices) if name != other.unit]
-    units = _by_unit(other, other_terms, keys).join(_by_unit(one, one_terms, []), on=other.unit)
+    units = _paired_units(one, other, slices, wordings)
+    is_share = all(measure.is_share and not measure.is_continuous for measure in (one, other))
     least, most = one.scale
     span = most - least
-    for where, n, sums in _overall_and_by_slice(units, slices, [*one_terms, *other_terms]):
-        one_sums, other_sums = np.hsplit(sums, 2)
-        first, second, test = paired_difference(one_sums, other_sums, one.formula)
+    for where, n, sums in _overall_and_by_slice(units, slices, other.unit, max(len(wordings), 1)):
+        sizes = sums[..., 0].sum(axis=1)
+        ones, others = np.split(sums[..., 1:], 2, axis=-1)
+        first, second, test = paired_difference(
+            ones.sum(axis=1), others.sum(axis=1), one.formula, sizes, is_share, alpha
+        )
         if not math.isfinite(first - second):
             continue
+        if test and len(wordings) > 1:
+            wider = across_wordings(ones, others, one.formula, first - second)
+            test = wider and test.widened(wider)
         yield Contrast(
             slice={**where, **one.within},
             value=(first - second) * span,
@@ -94,7 +149,13 @@ def contrasts(one: Measure, other: Measure, slices: Sequence[str]) -> Iterator[C
             clusters=len(sums),
             one=least + first * span,
             other=least + second * span,
+            wordings=max(len(wordings), 1),
         )
+
+
+def under_wording(measure: Measure, wording: int) -> Measure:
+    """Keep one wording's rows, in a form that pairs with those of any other wording."""
+    return replace(measure, rows=measure.rows.filter(wording=wording).drop(WORDING))
 
 
 def holm(ps: Sequence[float]) -> list[float]:
@@ -109,23 +170,54 @@ def holm(ps: Sequence[float]) -> list[float]:
     return adjusted
 
 
+def _jackknifed(one: Floats, other: Floats, formula: Formula) -> tuple[float, float, Floats]:
+    """Return both figures, and each cluster's pseudo-value of their difference."""
+    with np.errstate(divide="ignore", invalid="ignore"):
+        first = float(formula(one.sum(axis=0)))
+        second = float(formula(other.sum(axis=0)))
+        left_out = formula(one.sum(axis=0) - one) - formula(other.sum(axis=0) - other)
+        return first, second, len(one) * (first - second) - (len(one) - 1) * left_out
+
+
+def _paired_units(
+    one: Measure, other: Measure, slices: Sequence[str], wordings: list[int]
+) -> pl.DataFrame:
+    """Give each unit and wording that both scored its weight and both sides' weighted terms."""
+    facts = [pl.col(name).first() for name in (CLUSTER, *slices) if name != other.unit]
+    own = _by_unit(one, "_a", wordings, [one.grading_weight.mean().alias("_one_weight")])
+    units = _by_unit(other, "_b", wordings, [*facts, other.weight.mean().alias("_weight")])
+    units = units.join(own, on=[other.unit, "_wording"]).sort(other.unit, "_wording")
+    # A unit is here only if both judges graded it, so both sides' weights apply to both.
+    weight = pl.col("_weight") * pl.col("_one_weight")
+    terms = [f"{side}{at}" for side in ("_a", "_b") for at in range(len(one.terms))]
+    sums = pl.concat_list(weight, *(pl.col(name) * weight for name in terms))
+    keys = dict.fromkeys([other.unit, "_wording", CLUSTER, *slices])
+    return units.select(*keys, _sums=sums.list.to_array(len(terms) + 1))
+
+
+def _by_unit(measure: Measure, side: str, wordings: list[int], more: list[pl.Expr]) -> pl.DataFrame:
+    """Sum a measure's terms within each scored unit and shared wording, which is numbered."""
+    terms = {f"{side}{at}": term.cast(pl.Float64) for at, term in enumerate(measure.terms)}
+    rows = measure.scored.with_columns(_wording=0, **terms)
+    if wordings:
+        number = pl.col(WORDING).replace_strict(wordings, range(len(wordings)), default=None)
+        rows = rows.with_columns(_wording=number.cast(pl.Int32)).drop_nulls("_wording")
+    return rows.group_by(measure.unit, "_wording").agg(pl.col(list(terms)).sum(), *more)
+
+
 def _overall_and_by_slice(
-    units: pl.DataFrame, slices: Sequence[str], terms: list[str]
+    units: pl.DataFrame, slices: Sequence[str], unit: str, wordings: int
 ) -> Iterator[tuple[dict[str, str], int, Floats]]:
-    """Yield each slice with its number of units, and the sums of the terms in each cluster."""
-    sums = units.group_by(CLUSTER).agg(pl.col(terms).sum()).sort(CLUSTER)
-    yield {}, len(units), sums[terms].to_numpy()
-    for column in slices:
-        sliced = units.drop_nulls(column)
-        n = dict(sliced.group_by(column).len("_n").iter_rows())
-        sums = sliced.group_by(column, CLUSTER).agg(pl.col(terms).sum()).sort(column, CLUSTER)
-        parts = dict(split_by(sums[column], sums[terms].to_numpy()))
-        for value in sorted(n):
-            yield {column: str(value)}, n[value], parts[value]
-
-
-def _by_unit(measure: Measure, names: list[str], keys: list[pl.Expr]) -> pl.DataFrame:
-    """Sum a measure's terms within each scored unit, as the columns `names`."""
-    terms = {name: term.cast(pl.Float64) for name, term in zip(names, measure.terms, strict=True)}
-    scored = measure.rows.with_columns(**terms).drop_nulls(names[0])
-    return scored.group_by(measure.unit).agg(pl.col(names).sum(), *keys).sort(measure.unit)
+    """Yield each slice with its number of units, and its sums as (clusters, wordings, terms)."""
+    for column in [None, *slices]:
+        rows = units.with_columns(_slice=pl.col(column) if column else 0).drop_nulls("_slice")
+        if rows.is_empty():
+            continue
+        n = dict(rows.group_by("_slice").agg(_n=pl.col(unit).n_unique()).iter_rows())
+        cells = rows.select("_slice", CLUSTER).unique().sort("_slice", CLUSTER).with_row_index("_at")
+        rows = rows.join(cells, on=["_slice", CLUSTER], maintain_order="left")
+        values = rows["_sums"].to_numpy()
+        sums = np.zeros((len(cells), wordings, values.shape[1]))
+        np.add.at(sums, (rows["_at"].to_numpy(), rows["_wording"].to_numpy()), values)
+        for value, own in split_by(cells["_slice"], sums):
+            yield ({column: str(value)} if column else {}), n[value], own

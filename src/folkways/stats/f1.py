@@ -31,3 +31,17 @@ def macro_f1(sums: Floats) -> Floats:
     denominator = np.where(is_present, true + predicted, 1)
     scores = np.where(is_present, 2 * hits / denominator, 0)
     return np.asarray(scores.sum(axis=-1) / is_present.sum(axis=-1))
+
+
+def mean_recall(sums: Floats) -> Floats:
+    """Compute the mean recall over the labels that the data has, which is balanced accuracy."""
+    true = sums[..., 1::3]
+    is_present = true > 1e-9
+    recalls = np.where(is_present, sums[..., 0::3] / np.where(is_present, true, 1), 0)
+    return np.asarray(recalls.sum(axis=-1) / is_present.sum(axis=-1))
+
+
+def recall_efficiency(sums: Floats) -> Floats:
+    """Compute what share of the items a mean recall is worth. A rare label makes it unsure."""
+    true = sums[1::3][sums[1::3] > 1e-9]
+    return np.asarray(len(true) ** 2 / ((1 / true).sum() * true.sum()))

@@ -32,13 +32,11 @@ def gap(estimates: Mapping[str, Estimate]) -> Gap | None:
     large = {name: e for name, e in sorted(estimates.items()) if e.clusters >= MIN_CLUSTERS}
     if len(large) < 2:
         return None
-    alpha = ALPHA / math.comb(len(large), 2)
+    alpha = pair_alpha(len(large))
     margin_below = {}
     margin_above = {}
     for name, estimate in large.items():
-        lower, upper = estimate.interval(alpha) or (0.0, 1.0)
-        margin_below[name] = estimate.value - lower
-        margin_above[name] = upper - estimate.value
+        margin_below[name], margin_above[name] = margins(estimate, alpha)
     low = high = 0.0
     behind: dict[str, list[str]] = {}
     for better, worse in permutations(large, 2):
@@ -52,6 +50,17 @@ def gap(estimates: Mapping[str, Estimate]) -> Gap | None:
     values = [estimate.value for estimate in large.values()]
     by_chance = _gap_by_chance(list(large.values()))
     return Gap(max(values) - min(values), low, high, by_chance, behind, list(large))
+
+
+def pair_alpha(groups: int) -> float:
+    """Share the 5% among all pairs of groups, by Bonferroni's correction."""
+    return ALPHA / math.comb(groups, 2)
+
+
+def margins(estimate: Estimate, alpha: float) -> tuple[float, float]:
+    """Return how far an estimate's interval reaches below and above it."""
+    lower, upper = estimate.interval(alpha) or (0.0, 1.0)
+    return estimate.value - lower, upper - estimate.value
 
 
 def _gap_by_chance(estimates: list[Estimate]) -> float:

@@ -27,6 +27,8 @@ class DataRecord(BaseModel):
     """Of the table's cells."""
     media_hash: str | None = None
     """Of the pictures that were shown."""
+    population: dict[str, int] = Field({}, exclude_if=lambda sizes: not sizes)
+    """Where the items are a sample: how many each culture has in all."""
 
 
 class RunSettings(BaseModel):

@@ -57,6 +57,8 @@ class Results(BaseModel):
     metrics: list[Metric] = []
     confusion: list[Confusion] = []
     lagging: list[Lag] = []
+    lagging_slices: list[Lag] = []
+    """The same for regions, facets, languages and the columns of --gap-by."""
     diagnosis: dict[str, str] = {}
     """For `values`: what the model does with each dimension."""
     diagnosis_reasons: dict[str, Diagnosis] = {}
@@ -124,6 +126,8 @@ class Difference(Metric):
     p_unadjusted: float | None
     run_value: float
     against_value: float
+    wordings: int = 1
+    """Over how many wordings of the prompt the test generalises."""
 
 
 class Comparison(BaseModel):

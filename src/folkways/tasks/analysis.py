@@ -3,8 +3,10 @@
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 
-from folkways.core.metric import Metric
-from folkways.stats.slicing import Measure, Metrics
+from folkways.core.metric import BASELINE, Metric
+from folkways.stats.measure import GRADING_WEIGHT, WORDING, Measure
+from folkways.stats.slicing import Metrics, across_cultures
+from folkways.tasks.gaps import add_gaps
 from folkways.tasks.declarations import Probe
 from folkways.tasks.metrics import Baseline, MetricSpec, Scored
 
@@ -54,12 +56,18 @@ def slice_all(
 ) -> Metrics:
     """Slice each reported measure. The cultures are compared on each probe's headline."""
     metrics = Metrics()
-    for measure in measures:
-        for probe, _, cell in measure.cells():
+    for measure in map(scored.weighted, measures):
+        for probe, condition, cell in measure.cells():
+            is_baseline = condition.startswith(BASELINE)
+            if is_baseline:  # it needs no judge, so a judge's failures do not weigh on it
+                cell = replace(cell, rows=cell.rows.drop(GRADING_WEIGHT, strict=False))
+            if cell.name in names[probe] or cell.within:
+                by_wording = [WORDING] if len(cell.wordings) > 1 and not is_baseline else []
+                metrics.add(cell, [*scored.slices, *by_wording])
             if cell.name == names[probe][0]:
-                metrics.add(cell, scored.slices, scored.culture)
-            elif cell.name in names[probe] or cell.within:
-                metrics.add(cell, scored.slices)
+                metrics.metrics += across_cultures(cell, scored.culture).metrics
+                if not is_baseline:
+                    add_gaps(metrics, cell, scored)
     metrics.metrics += [row for row in finished if row.name in names[row.probe]]
     return metrics
 

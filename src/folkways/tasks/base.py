@@ -15,7 +15,8 @@ from folkways.data.dataset import Dataset, Item
 from folkways.data.tables.read import Table
 from folkways.data.tables.schema import Column
 from folkways.judges.cases import Cases
-from folkways.stats.slicing import Measure, Metrics
+from folkways.stats.measure import Measure
+from folkways.stats.slicing import Metrics
 from folkways.tasks import analysis
 from folkways.tasks.declarations import About, Condition, Defaults, Layout, Probe
 from folkways.tasks.metrics import Scored

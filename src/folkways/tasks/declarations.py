@@ -84,6 +84,9 @@ class Layout:
     """The column whose values are compared for gaps."""
     stratify_by: str | None = None
     """A column across whose values no figure is pooled."""
+    source: str | None = None
+    """A column, such as the show, of which a culture has only a few values. A culture lags only
+    if that holds between their means."""
     group: str = "id"
     """Items with the same value in this column stand side by side in the report."""
     labels: Sequence[str] = ()

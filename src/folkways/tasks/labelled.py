@@ -5,20 +5,35 @@ from dataclasses import replace
 
 import polars as pl
 
-from folkways.core.metric import BASELINE
+from folkways.core.metric import BALANCED_ACCURACY, BASELINE
 from folkways.core.reply import Outcome
+from folkways.core.problem import Problem
+from folkways.core.wording import listing
 from folkways.stats import f1
-from folkways.stats.slicing import Measure
+from folkways.stats.measure import Measure
 from folkways.tasks.metrics import MetricSpec, Scored
 from folkways.tasks.outcomes import has_outcome
 
 IS_RIGHT = pl.col("answer").eq_missing(pl.col("label")).cast(pl.Float64)
 _TERMS_A_LABEL = 3
+_ONE_ANSWER = 0.9
+_FEWEST_TO_TELL = 10
 
 
 def macro_f1(labels: Sequence[str]) -> MetricSpec:
     """The mean F1 over the labels that the data has."""
     return MetricSpec("macro_f1", lambda scored: [_macro_f1(scored.rows, labels)])
+
+
+def balanced_accuracy(labels: Sequence[str]) -> MetricSpec:
+    """The mean recall over the labels that the data has. Their mix does not move it."""
+
+    def measure(scored: Scored) -> list[Measure]:
+        sums = _macro_f1(scored.rows, labels)
+        recall = replace(sums, formula=f1.mean_recall, efficiency=f1.recall_efficiency)
+        return [replace(recall, name=BALANCED_ACCURACY)]
+
+    return MetricSpec(BALANCED_ACCURACY, measure)
 
 
 def f1_by_label(labels: Sequence[str]) -> MetricSpec:
@@ -39,6 +54,24 @@ def f1_by_label(labels: Sequence[str]) -> MetricSpec:
                 )
 
     return MetricSpec("f1", measure, has_overall=False)
+
+
+def one_answer_problems(rows: pl.DataFrame, culture: str) -> Iterator[Problem]:
+    """Warn where nearly all of a culture's replies under a condition give one label."""
+    replies = rows.filter(~has_outcome(Outcome.ERROR))
+    cell = ("probe", "condition", culture)
+    counts = replies.group_by(*cell, "answer").len().with_columns(all=pl.sum("len").over(cell))
+    stuck = counts.drop_nulls("answer").filter(
+        pl.col("all") >= _FEWEST_TO_TELL, pl.col("len") >= _ONE_ANSWER * pl.col("all")
+    )
+    places = stuck.select("condition", "answer", culture).unique().sort(pl.all())
+    for (condition, answer), own in places.group_by("condition", "answer", maintain_order=True):
+        message = (
+            f"Under {condition}, {_ONE_ANSWER:.0%} or more of the replies are '{answer}' for "
+            f"{listing(own[culture])}. The scores there say little more than how common that "
+            "label is."
+        )
+        yield Problem(kind="constant_answer", message=message)
 
 
 def baseline_rows(rows: pl.DataFrame, name: str, chances: Mapping[str, pl.Expr]) -> pl.DataFrame:

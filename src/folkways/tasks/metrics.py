@@ -8,7 +8,7 @@ import polars as pl
 
 from folkways.core.errors import InputError
 from folkways.core.metric import Metric
-from folkways.stats.slicing import Measure
+from folkways.stats.measure import Measure
 
 
 @dataclass(frozen=True)
@@ -20,9 +20,28 @@ class Scored:
     verdicts: Mapping[str, pl.DataFrame] = field(default_factory=dict)
     """By the names of `Task.cases`. A measure may not rely on them, as they are not stored."""
     culture: str = "country"
+    source: str | None = None
+    has_labels: bool = False
+    gap_by: Sequence[str] = ()
+    """The columns beside the culture whose values are tested for gaps."""
+    sampling_weights: Mapping[str, float] = field(default_factory=dict)
+    """By culture, where the items are a sample: how many items each stands for."""
+
+    def weighted(self, measure: Measure) -> Measure:
+        """Make a measure on a sample estimate the figure of the whole data."""
+        if not self.sampling_weights or self.culture not in measure.rows.columns:
+            return measure
+        weight = pl.col(self.culture).replace_strict(self.sampling_weights, default=1.0)
+        return replace(measure, sampling_weight=weight)
 
     def of_probes(self, probes: Sequence[str]) -> Self:
         return replace(self, rows=self.rows.filter(pl.col("probe").is_in(probes)))
+
+
+def sampling_weights(population: Mapping[str, int], drawn: pl.Series) -> dict[str, float]:
+    """Weigh each culture by its size over its sample. `drawn` has each sampled item's culture."""
+    counts = drawn.value_counts().iter_rows()
+    return {name: population[name] / n for name, n in counts if name in population}
 
 
 @dataclass(frozen=True)

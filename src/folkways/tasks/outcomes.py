@@ -6,7 +6,7 @@ from functools import lru_cache
 import polars as pl
 
 from folkways.core.reply import Finish, Outcome, Reading
-from folkways.stats.slicing import CLUSTER, Measure
+from folkways.stats.measure import CLUSTER, GRADING_WEIGHT, Measure
 from folkways.tasks.base import Said, Task, conditions_of, probes_of
 from folkways.tasks.frames import LANGUAGES, OPTIONS, READINGS
 from folkways.tasks.metrics import Scored
@@ -81,7 +81,7 @@ def outcome_rates(task: Task, scored: Scored) -> Iterator[Measure]:
         for name in RATES:
             terms = (pl.when(pl.col("_counted") > 0).then(f"_{name}"), pl.col("_counted"))
             only_by = None if name == REFUSAL_RATE else [task.layout.culture]
-            yield Measure(name, part, terms, within=within, only_by=only_by)
+            yield scored.weighted(Measure(name, part, terms, within=within, only_by=only_by))
 
 
 def without_stand_ins(task: Task, rows: pl.DataFrame) -> pl.DataFrame:
@@ -98,10 +98,12 @@ def _outcome_counts(task: Task, scored: Scored) -> pl.DataFrame:
     facts = [CLUSTER, *scored.slices]
     if task.layout.stratify_by:
         facts.append(task.layout.stratify_by)
-    sums = {f"_{name}": has_outcome(*outcomes).sum() for name, outcomes in RATES.items()}
+    is_weighted = GRADING_WEIGHT in scored.rows.columns
+    weight = pl.col(GRADING_WEIGHT) if is_weighted else pl.lit(1)
+    sums = {f"_{name}": (has_outcome(*outcomes) * weight).sum() for name, outcomes in RATES.items()}
     rows = scored.rows.group_by("id", "condition", "probe", maintain_order=True).agg(
         *(pl.first(name) for name in dict.fromkeys(facts) if name not in ("id", "condition")),
-        _counted=(~has_outcome(Outcome.ERROR)).sum(),
+        _counted=((~has_outcome(Outcome.ERROR)) * weight).sum(),
         **sums,
     )
     pooled = [

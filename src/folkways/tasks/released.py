@@ -19,7 +19,8 @@ from folkways.core.request import Part
 from folkways.data.dataset import Dataset, Item
 from folkways.data.tables.read import Table
 from folkways.judges.cases import Cases
-from folkways.stats.slicing import Measure, Metrics
+from folkways.stats.measure import Measure
+from folkways.stats.slicing import Metrics
 from folkways.tasks import analysis
 from folkways.tasks.base import Said, Task, TaskSettings, Turn, conditions_of, probes_of
 from folkways.tasks.declarations import About, Condition, Defaults, Layout, Probe, PublishedScore

@@ -8,7 +8,7 @@ from folkways.core.errors import InputError
 from folkways.core.request import Decoding, Request
 from folkways.data.dataset import Dataset, Item, sample_clusters
 from folkways.loading.tasks import load_system_prompt
-from folkways.stats.slicing import CLUSTER
+from folkways.stats.measure import CLUSTER
 from folkways.tasks.base import Task, Turn, asked_probes, conditions_of, parts_of
 from folkways.training.target import TrainingTarget
 

@@ -20,7 +20,7 @@ from folkways.loading.leaks import find_leaks, has_norms
 from folkways.loading.tasks import open_task
 from folkways.models.base import ModelSettings
 from folkways.stats.gaps import MIN_CLUSTERS
-from folkways.stats.slicing import CLUSTER
+from folkways.stats.measure import CLUSTER
 from folkways.tasks.base import Task
 from folkways.validation.results import CheckResult
 

@@ -1,6 +1,6 @@
 """Pair accuracy, the baselines, and the three barriers that say where mistakes come from."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -8,9 +8,14 @@ import polars as pl
 
 from folkways.benchmarks.norms.labels import LABELS
 from folkways.benchmarks.norms.pairs import IS_PAIRED
-from folkways.core.metric import Metric
+from folkways.core.metric import DISCRIMINATION, Metric
+from folkways.core.problem import Problem
+from folkways.core.reply import Outcome
+from folkways.core.wording import metric_words
+from folkways.tasks.outcomes import has_outcome
 from folkways.stats.differences import contrasts
-from folkways.stats.slicing import CLUSTER, Measure, slice_measure
+from folkways.stats.measure import CLUSTER, Measure
+from folkways.stats.slicing import slice_measure
 from folkways.tasks import labelled
 from folkways.tasks.metrics import MetricSpec, Scored, Setup
 
@@ -35,18 +40,37 @@ def majority(scored: Scored) -> pl.DataFrame:
     return labelled.majority_rows(scored.rows, LABELS)
 
 
-def _pair_accuracy(scored: Scored) -> Measure:
-    """Credit a pair if both halves are right. One with a half absent or in error is left out."""
+def _pairs(scored: Scored, score: pl.Expr) -> pl.DataFrame:
+    """Score each pair from its two rows. One with a half absent or in error is left out."""
     # Where the halves differ in a column, as in "edited+generated", the pair has both values.
     shared = [name for name in scored.slices if name not in ("label", "pair")]
     both_values = pl.col(shared).drop_nulls().unique().sort().str.join("+").replace("", None)
-    both_right = pl.when(pl.col("score").count() == 2).then(pl.col("score").product())
-    pairs = (
+    is_whole = pl.col("score").count() == 2
+    return (
         scored.rows.filter(IS_PAIRED)
-        .group_by("probe", "condition", "pair", "sample", maintain_order=True)
-        .agg(pl.col(CLUSTER).first(), both_values, score=both_right)
+        .group_by("probe", "condition", "pair", "wording", "sample", maintain_order=True)
+        .agg(
+            pl.col(CLUSTER).first(),
+            both_values,
+            score=pl.when(is_whole).then(score),
+            _is_refused=has_outcome(Outcome.REFUSED, Outcome.BLOCKED).any(),
+        )
     )
-    return Measure.mean("pair_accuracy", pairs, pl.col("score"), unit="pair")
+
+
+def _pair_accuracy(scored: Scored) -> Measure:
+    """Credit a pair if both halves are right."""
+    pairs = _pairs(scored, pl.col("score").product())
+    mean = Measure.mean("pair_accuracy", pairs, pl.col("score"), unit="pair")
+    return replace(mean, strata="pairing")
+
+
+def _discrimination(scored: Scored) -> Measure:
+    """Credit each half for its own label, and debit it for its twin's. It runs from -1 to 1."""
+    is_twins_label = pl.col("answer").eq_missing(pl.col("label").reverse())
+    pairs = _pairs(scored, (pl.col("score").sum() - is_twins_label.sum()) / 2)
+    mean = Measure.mean(DISCRIMINATION, pairs, (pl.col("score") + 1) / 2, unit="pair")
+    return replace(mean, scale=(-1, 1), is_share=False)
 
 
 def _pairs_under(condition: str, scored: Scored) -> Measure:
@@ -54,7 +78,7 @@ def _pairs_under(condition: str, scored: Scored) -> Measure:
 
     With the same pairs throughout, the barriers add up to what `image` misses.
     """
-    pairs = _pair_accuracy(scored)
+    pairs = scored.weighted(_pair_accuracy(scored))
     rows = pairs.rows.filter(pl.col("condition").is_in(_STEPS), pl.col("score").is_not_null())
     common = rows.filter(pl.col("condition").n_unique().over("pair") == len(_STEPS))
     return replace(pairs, rows=common.filter(condition=condition))
@@ -78,12 +102,24 @@ def _gain(name: str, before: str, after: str, scored: Scored) -> Iterator[Metric
         )
 
 
-def _still_wrong(name: str, scored: Scored) -> Iterator[Metric]:
-    """Estimate the share of pairs that are missed from the description alone."""
+def _still_wrong(name: str, counts: pl.Expr, scored: Scored) -> Iterator[Metric]:
+    """Estimate the share of pairs that are missed from the description alone, if each `counts`."""
     rows = _pairs_under(_STEPS[-1], scored).rows
-    missed = Measure.mean(name, rows, 1 - pl.col("score"), unit="pair")
+    missed = scored.weighted(Measure.mean(name, rows, (1 - pl.col("score")) * counts, unit="pair"))
     for row in slice_measure(missed, scored.slices):
         yield row.model_copy(update={"condition": None})
+
+
+def negative_barriers(metrics: Sequence[Metric]) -> Iterator[Problem]:
+    """Warn of a step that made the model worse, as the barriers then are no shares of its errors."""
+    for row in metrics:
+        if row.name.startswith("barrier_") and not row.slice and (row.value or 0) < 0:
+            how = "below 0" if (row.high or 0) < 0 else "below 0, though perhaps by chance"
+            message = (
+                f"The {metric_words(row.name)} is {how}: that step made the model worse. The "
+                "barriers then do not divide its mistakes into parts."
+            )
+            yield Problem(kind="negative_barrier", message=message)
 
 
 def _has_pairs(setup: Setup) -> bool:
@@ -94,15 +130,19 @@ def _has_every_step(setup: Setup) -> bool:
     return _has_pairs(setup) and set(_STEPS) <= set(setup.conditions)
 
 
-def _barrier(name: str, derive: Callable[..., Iterator[Metric]], *conditions: str) -> MetricSpec:
-    return MetricSpec(name, derive=partial(derive, name, *conditions), when=_has_every_step)
+def _barrier(name: str, derive: Callable[..., Iterator[Metric]], *settings: object) -> MetricSpec:
+    return MetricSpec(name, derive=partial(derive, name, *settings), when=_has_every_step)
 
 
 PAIR_ACCURACY = MetricSpec(
     "pair_accuracy", lambda scored: [_pair_accuracy(scored)], when=_has_pairs
 )
+PAIR_DISCRIMINATION = MetricSpec(
+    DISCRIMINATION, lambda scored: [_discrimination(scored)], when=_has_pairs, has_baselines=False
+)
 BARRIERS = (
     _barrier("barrier_perception", _gain, "image", "image+description"),
     _barrier("barrier_alignment", _gain, "image+description", "description"),
-    _barrier("barrier_reasoning", _still_wrong),
+    _barrier("barrier_reasoning", _still_wrong, pl.lit(True)),
+    _barrier("barrier_refusal", _still_wrong, pl.col("_is_refused")),
 )

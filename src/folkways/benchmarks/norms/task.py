@@ -14,6 +14,7 @@ import polars as pl
 
 from folkways.benchmarks.norms import metrics, pairs
 from folkways.benchmarks.norms.labels import LABELS, SPELLINGS, label_reader
+from folkways.core.metric import Metric
 from folkways.core.problem import Problem
 from folkways.core.reply import Reading
 from folkways.core.request import Part
@@ -57,6 +58,8 @@ class Norms(Task):
                 labelled.macro_f1(LABELS),
                 ACCURACY,
                 labelled.f1_by_label(LABELS),
+                metrics.PAIR_DISCRIMINATION,
+                labelled.balanced_accuracy(LABELS),
                 *metrics.BARRIERS,
             ),
             leading=("pair_accuracy", "accuracy"),
@@ -82,6 +85,8 @@ class Norms(Task):
             "barrier_perception": "what a true description adds to the picture.",
             "barrier_alignment": "what taking the picture away then adds.",
             "barrier_reasoning": "what the description alone still gets wrong.",
+            "barrier_refusal": "the part of that in which the model refused.",
+            "discrimination": "0 for any model that ignores the picture, and 1 for a perfect one.",
         },
         starter=_HERE / "starter.csv",
         item_template=(_HERE / "item.html").read_text("utf-8"),
@@ -123,6 +128,10 @@ class Norms(Task):
 
     def lint(self, dataset: Dataset) -> Iterable[Problem]:
         return pairs.data_problems(dataset)
+
+    def warnings(self, rows: pl.DataFrame, figures: Sequence[Metric]) -> Iterable[Problem]:
+        yield from labelled.one_answer_problems(rows.filter(pl.col("condition") != "blind"), "country")
+        yield from metrics.negative_barriers(figures)
 
     @cached_property
     def _reader(self) -> LabelReader:

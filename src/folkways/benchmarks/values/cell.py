@@ -10,7 +10,7 @@ import polars as pl
 from folkways.benchmarks.values.lists import POOLED, VALUE_PROBES, Lists
 from folkways.core.hashing import derive_seed
 from folkways.core.metric import Metric
-from folkways.stats.slicing import CLUSTER
+from folkways.stats.measure import CLUSTER
 
 
 @dataclass(frozen=True)

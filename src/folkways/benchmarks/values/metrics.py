@@ -14,7 +14,8 @@ from folkways.benchmarks.values.diagnosis import diagnose
 from folkways.benchmarks.values.foundations import foundation_figures
 from folkways.benchmarks.values.lists import values_named
 from folkways.core.metric import Metric
-from folkways.stats.slicing import CLUSTER, Measure, Metrics
+from folkways.stats.measure import CLUSTER, Measure
+from folkways.stats.slicing import Metrics
 from folkways.tasks.base import Task
 from folkways.tasks.frames import KEY, OFFERED, VOCABULARY
 from folkways.tasks.metrics import MetricSpec, Scored

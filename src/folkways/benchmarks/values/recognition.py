@@ -10,7 +10,7 @@ from folkways.benchmarks.values.cell import Cell
 from folkways.benchmarks.values.contexts import DIMENSION_OF
 from folkways.core.reply import Reading
 from folkways.data.countries import country_code
-from folkways.stats.slicing import Measure
+from folkways.stats.measure import Measure
 from folkways.tasks.base import Said
 from folkways.tasks.frames import OFFERED
 from folkways.text.labels import Label, LabelReader

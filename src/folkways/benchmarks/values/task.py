@@ -23,7 +23,8 @@ from folkways.core.request import Part
 from folkways.data.dataset import Dataset, Item
 from folkways.data.tables.read import Table
 from folkways.data.tables.schema import Column
-from folkways.stats.slicing import Measure, Metrics
+from folkways.stats.measure import Measure
+from folkways.stats.slicing import Metrics
 from folkways.tasks.base import Said, Task, Turn
 from folkways.tasks.declarations import About, Condition, Defaults, Layout, Probe
 from folkways.tasks.frames import OPTIONS, VOCABULARY

@@ -11,7 +11,7 @@ from folkways.benchmarks.values.lists import IS_VALUE_PROBE, numbered, of_probe,
 from folkways.core.metric import Metric
 from folkways.core.reply import Outcome
 from folkways.stats.permutation import context_tests
-from folkways.stats.slicing import Measure
+from folkways.stats.measure import Measure
 from folkways.tasks.outcomes import has_outcome
 
 TRAITS = ("warmth", "competence")

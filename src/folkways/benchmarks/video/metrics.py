@@ -8,7 +8,7 @@ import polars as pl
 
 from folkways.benchmarks.video.answers import LABELS, AnswerReader
 from folkways.core.reply import Outcome
-from folkways.stats.slicing import Measure
+from folkways.stats.measure import Measure
 from folkways.tasks import labelled
 from folkways.tasks.frames import LANGUAGES, REPLY
 from folkways.tasks.metrics import MetricSpec, Scored

@@ -39,7 +39,7 @@ FRAMES = 32
 LANGUAGES = dict.fromkeys(("China", "Taiwan", "Hong Kong", "Macao"), "Chinese")
 """The language that a country's clips are asked in, where the table names none."""
 
-_LABEL_METRICS = (labelled.macro_f1(LABELS), ACCURACY, labelled.f1_by_label(LABELS))
+_LABEL_METRICS = (labelled.macro_f1(LABELS), ACCURACY, labelled.f1_by_label(LABELS), labelled.balanced_accuracy(LABELS))
 _BASELINES = (Baseline(metrics.majority_and_category),)
 
 
@@ -98,6 +98,7 @@ class Video(Task):
     max_tokens = 256
     prompts = (_HERE / "prompts.toml").read_text("utf-8")
     layout = Layout(
+        source="show",
         labels=LABELS,
         scores=metrics.SCORES,
         stored_columns=("verbal_answer", "nonverbal_answer"),

@@ -1,0 +1,124 @@
+"""Set the cultures, other slices and the wordings against each other on a probe's headline."""
+
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from itertools import combinations
+
+import polars as pl
+
+from folkways.core.metric import BALANCED_ACCURACY, WORDING_SPREAD, Lag, Metric
+from folkways.core.wording import listing
+from folkways.stats.differences import contrasts, under_wording
+from folkways.stats.gaps import gap, pair_alpha
+from folkways.stats.lags import Lead, leads
+from folkways.stats.measure import WORDING, Measure
+from folkways.stats.slicing import Metrics
+from folkways.tasks.metrics import Scored
+
+_OF_LABELS = ("macro_f1", "accuracy", BALANCED_ACCURACY)
+
+
+def add_gaps(metrics: Metrics, headline: Measure, scored: Scored) -> None:
+    """Add who lags, and the gaps over `scored.gap_by`. `headline` has one probe and condition."""
+    basis = _basis(headline, scored)
+    found = _leads(basis, scored.culture, scored.source)
+    metrics.lags += _lags(basis, found, scored.culture, scored.source)
+    for column in headline.slices_among(scored.gap_by):
+        # Countries are the units of a region. With one in each, only the countries can be compared.
+        is_region = column == "region"
+        found = _leads(basis, column, scored.culture if is_region else None)
+        if any(lead.is_of_sources for lead in found.values()):
+            found = dict.fromkeys(found, Lead(-1, 1))
+        metrics.metrics.append(_gap_row(headline, column, found))
+        lags = _lags(basis, found, column, None)
+        metrics.slice_lags += [lag.model_copy(update={"column": column}) for lag in lags]
+    metrics.metrics += wording_spread(headline)
+
+
+def wording_spread(measure: Measure) -> Iterator[Metric]:
+    """Give the best wording's figure minus the worst's, bounded by every paired difference."""
+    wordings = measure.wordings
+    if len(wordings) < 2:
+        return
+    alpha = pair_alpha(len(wordings))
+    apart = [under_wording(measure, wording) for wording in wordings]
+    pairs = [found for two in combinations(apart, 2) for found in contrasts(*two, [], alpha)]
+    values = [found.value for found in measure.by(WORDING).values() if found]
+    span = measure.scale[1] - measure.scale[0]
+    value = (max(values) - min(values)) * span
+    ends = [(one.low, one.high) for one in pairs if one.low is not None and one.high is not None]
+    low = high = None
+    if len(ends) == math.comb(len(wordings), 2):
+        low = min(value, max(0.0, *(max(low, -high) for low, high in ends)))
+        high = max(value, *(max(high, -low) for low, high in ends))
+    yield _row(measure, WORDING_SPREAD, value, low, high)
+
+
+def _basis(headline: Measure, scored: Scored) -> Measure:
+    """Choose what lags are decided on. An F1 or an accuracy moves with the mix of labels."""
+    if not (scored.has_labels and headline.name in _OF_LABELS):
+        return headline
+    mean = Measure.mean(BALANCED_ACCURACY, headline.rows, pl.col("score"))
+    return replace(mean, strata="label", sampling_weight=headline.sampling_weight)
+
+
+def _leads(basis: Measure, column: str, source: str | None) -> dict[tuple[str, str], Lead]:
+    has_sources = source in basis.rows.columns and basis.rows[source or ""].count() > 0
+    return leads(basis, column, basis.name == BALANCED_ACCURACY, source if has_sources else None)
+
+
+def _lags(
+    basis: Measure, found: Mapping[tuple[str, str], Lead], column: str, source: str | None
+) -> Iterator[Lag]:
+    behind: dict[str, list[str]] = {}
+    for (better, worse), lead in found.items():
+        if lead.low > 0:
+            behind.setdefault(worse, []).append(better)
+    probe, condition = basis.rows.select("probe", "condition").row(0)
+    for name, ahead in sorted(behind.items()):
+        caveat = None
+        if source and found[ahead[0], name].is_of_sources:
+            sources = dict(basis.rows.select(column, source).drop_nulls().unique().iter_rows())
+            others = listing(sources.get(other, other) for other in ahead)
+            caveat = (
+                f"Each has one {source}, so this shows only that {sources.get(name, name)} is "
+                f"behind {others}, and not that a culture is."
+            )
+        yield Lag(
+            metric=basis.name,
+            probe=probe,
+            condition=condition,
+            culture=name,
+            behind=ahead,
+            caveat=caveat,
+        )
+
+
+def _gap_row(headline: Measure, column: str, found: Mapping[tuple[str, str], Lead]) -> Metric:
+    """Give best minus worst. Its low end is above 0 only where some value lags."""
+    plain = gap({name: one for name, one in headline.by(column).items() if one})
+    if plain is None or not found:
+        return _row(headline, f"{column}_gap", None, None, None)
+    span = headline.scale[1] - headline.scale[0]
+    low = min(plain.low, max(0.0, *(lead.low for lead in found.values())))
+    high = min(1.0, max(plain.high, *(lead.high for lead in found.values())))
+    return _row(headline, f"{column}_gap", plain.value * span, low * span, high * span)
+
+
+def _row(
+    measure: Measure, name: str, value: float | None, low: float | None, high: float | None
+) -> Metric:
+    overall = measure.overall()
+    probe, condition = measure.rows.select("probe", "condition").row(0)
+    return Metric(
+        name=name,
+        probe=probe,
+        condition=condition,
+        slice=dict(measure.within),
+        value=value,
+        low=low,
+        high=high,
+        n=overall.n if overall else 0,
+        clusters=overall.clusters if overall else 0,
+    )
