@@ -9,6 +9,7 @@ from folkways.core.errors import InputError
 from folkways.core.metric import CORRECTED, Lag, Metric
 from folkways.core.wording import shorten
 from folkways.data.tables.cells import tidy
+from folkways.data.tables.ids import as_known
 from folkways.data.tables.read import Table, read_table
 from folkways.data.tables.schema import ROW, Column, Schema
 from folkways.evaluation.workload import Workload
@@ -47,6 +48,9 @@ def read_human_labels(path: Path | None, workload: Workload) -> Table | None:
         raise InputError(
             f"{path} needs the column id, or question and reply, to say what was graded."
         )
+    # Among all items, or one that this run leaves out could pass for another.
+    ids = as_known(table.frame["id"], workload.whole.frame["id"])
+    table.frame = table.frame.with_columns(ids)
     table.flag(
         ~pl.col("id").is_in(workload.dataset.frame["id"].implode()),
         "id",

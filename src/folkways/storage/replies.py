@@ -9,6 +9,7 @@ import polars as pl
 
 from folkways.core.reply import Finish, Reply
 from folkways.core.wording import listing, shorten
+from folkways.data.tables.ids import as_known
 from folkways.data.tables.read import read_table
 from folkways.data.tables.schema import Column, Schema, TableOptions
 from folkways.tasks.base import Task, asked_probes, conditions_of
@@ -75,6 +76,7 @@ def read_replies_file(
     table.frame = table.frame.with_columns(
         pl.col(name).fill_null(default) for name, default in defaults.items()
     )
+    table.frame = table.frame.with_columns(as_known(table.frame["id"], ids))
     remedy = f"Use the data's ids, such as {listing(ids.head(3))}"
     table.flag(
         ~pl.col("id").is_in(ids.implode()),

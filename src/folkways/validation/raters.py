@@ -10,6 +10,7 @@ from folkways.config.measuring import RaterAgreementConfig
 from folkways.core.errors import InputError, unknown
 from folkways.core.wording import listing
 from folkways.data.tables.cells import merge_spellings
+from folkways.data.tables.ids import merge_numbers
 from folkways.data.tables.read import read_table
 from folkways.data.tables.schema import Column, Schema, column_name
 from folkways.loading.items import log_warnings, table_options, unused_by_tables
@@ -32,6 +33,8 @@ def measure_raters(config: RaterAgreementConfig) -> RaterAgreement:
     table = read_table([path], Schema(_COLUMNS, table_options(config.table)))
     log_warnings(table.warnings)
     table.frame = table.frame.drop_nulls("label")  # an empty label is a missing rating
+    table.frame = merge_numbers(table.frame, "rater", within="item")
+    table.frame = merge_numbers(table.frame, "item", within="rater")
     table.flag_repeats(["item", "rater"], "Keep one rating of an item by each rater")
     table.raise_faults()
     if table.frame.is_empty():

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from folkways.benchmarks.video.answers import LABELS
-from folkways.data.tables.cells import read_times
+from folkways.data.tables.times import read_times
 from folkways.rating.form import (
     RATERS,
     Answers,

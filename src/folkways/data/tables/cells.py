@@ -6,31 +6,33 @@ import unicodedata
 import warnings
 from collections import Counter
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import polars as pl
 
 from folkways.core.wording import listing, shorten, valid_unicode
 from folkways.data.countries import country_name
 from folkways.data.tables.json_rows import JsonError, parse_json
+from folkways.data.tables.raw import CellError
 from folkways.data.tables.schema import Column
+from folkways.data.tables.times import read_times
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
-_PYTHON_LIST = re.compile(rf"\[\s*(?:(?:{_QUOTED}|None|nan|[0-9.]++)[\s,]*+)*+\]")
+_PYTHON_LIST = re.compile(rf"\[\s*+(?:(?:{_QUOTED}|None|nan|[0-9.]++)[\s,]*+)*+\]")
 _PYTHON_ITEM = re.compile(rf"{_QUOTED}|[0-9.]+")
 
-_TIME = re.compile(r"(?:1899-12-3\d )?((?:[0-9]{1,4}:){0,2}[0-9]{1,6}(?:\.[0-9]+)?) ?s?")
+_MAY_BE_THOUSANDS = re.compile(r"[-+]?[1-9][0-9]{0,2},[0-9]{3}")
 
 Relabel = Sequence[tuple[str, str]]
 BadCells = dict[str, tuple[str, str]]
 """Each bad value, with its problem and remedy."""
 
 
-class _CellError(ValueError):
-    def __init__(self, problem: str, remedy: str) -> None:
-        super().__init__(problem)
-        self.problem = problem
-        self.remedy = remedy
+class Notation(NamedTuple):
+    """What a whole table shows of how its cells are meant."""
+
+    has_decimal_commas: bool
+    latest_time: float
 
 
 def tidy(text: pl.Expr) -> pl.Expr:
@@ -40,25 +42,30 @@ def tidy(text: pl.Expr) -> pl.Expr:
     return plain.str.strip_chars().replace("", None)
 
 
-def convert(cells: pl.Series, column: Column, relabel: Relabel) -> tuple[pl.Series, BadCells]:
+def convert(
+    cells: pl.Series, column: Column, relabel: Relabel, notation: Notation
+) -> tuple[pl.Series, BadCells]:
     """Convert a column of text to its kind. A cell that does not fit becomes null."""
     theirs = {_label(their): ours for ours, their in relabel}
+    commas = notation.has_decimal_commas
     match column.kind:
         case "list":
             return _each_distinct(cells, _read_list, pl.List(pl.String))
         case "integer":
             return _each_distinct(cells, _read_integer, pl.Int64())
         case "number":
-            return _each_distinct(cells, _read_number, pl.Float64())
+            return _each_distinct(cells, lambda cell: _read_number(cell, commas), pl.Float64())
         case "label":
-            return _each_distinct(cells, lambda cell: _read_label(cell, column, theirs))
+            return _each_distinct(cells, lambda cell: _read_label(cell, column, theirs, commas))
         case "country":
             named, _ = _each_distinct(cells, lambda c: country_name(theirs.get(_label(c), c)))
             return merge_spellings(named), {}
         case "name":
             return merge_spellings(cells), {}
         case "times":
-            return _each_distinct(cells, read_times)
+            return _each_distinct(
+                cells, lambda cell: read_times(cell, commas, notation.latest_time)
+            )
         case "picture" | "video":
             return _each_distinct(cells, _read_path)
     return cells, {}
@@ -83,7 +90,7 @@ def _each_distinct(
     for cell in distinct:
         try:
             values.append(read(cell))
-        except _CellError as error:
+        except CellError as error:
             values.append(None)
             bad_cells[cell] = (error.problem, error.remedy)
     converted = pl.Series(values, dtype=dtype or pl.String())
@@ -98,49 +105,41 @@ def _label(cell: str) -> str:
     return " ".join(words).rstrip(".") or cell
 
 
-def _read_label(cell: str, column: Column, theirs: dict[str, str]) -> str:
+def _read_label(cell: str, column: Column, theirs: dict[str, str], has_decimal_commas: bool) -> str:
     label = _label(theirs.get(_label(cell), cell))
+    if has_decimal_commas and label not in (column.labels or ()):
+        label = re.sub(r"^(-?[0-9]+),([0-9]+)$", r"\1.\2", label)
     if column.labels is None:
         return re.sub(r"^(-?[0-9]+)\.0+$", r"\1", label)  # pandas writes 1.0 beside an empty cell
     label = re.sub(r" ?\+ ?", "+", label)
     if label not in column.labels:
         choices = listing(dict.fromkeys(column.labels.values()))
         remedy = f"Write one of {choices}, or give its meaning with --label OURS={shorten(cell)}"
-        raise _CellError(f"'{shorten(cell)}' is not a known value", remedy)
+        raise CellError(f"'{shorten(cell)}' is not a known value", remedy)
     return column.labels[label]
 
 
 def _read_integer(cell: str) -> int:
-    if not re.fullmatch(r"[0-9]{1,9}(\.0*)?", cell):
-        raise _CellError(f"'{shorten(cell)}' is not a whole number", "Write 0, 1, 2 and so on")
-    return int(cell.partition(".")[0])
+    text = unicodedata.normalize("NFKC", cell).lstrip("'")
+    found = re.fullmatch(r"([0-9]{1,9})(?:\.0*|,0{1,2})?(?:[eE]\+?0+)?", text)
+    if not found:
+        raise CellError(f"'{shorten(cell)}' is not a whole number", "Write 0, 1, 2 and so on")
+    return int(found[1])
 
 
-def _read_number(cell: str) -> float | None:
+def _read_number(cell: str, has_decimal_commas: bool) -> float | None:
     if cell.lower() in ("na", "nan", "n/a"):  # as R and pandas write an empty cell
         return None
-    text = unicodedata.normalize("NFKC", cell).replace("−", "-").replace(",", ".").lstrip("'")
-    if not re.fullmatch(r"[-+]?(?:[0-9]{1,20}\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]{1,2})?", text):
-        raise _CellError(f"'{shorten(cell)}' is not a number", "Write one such as 1, 0 or -0.5")
+    text = unicodedata.normalize("NFKC", cell).replace("−", "-").lstrip("'")
+    if _MAY_BE_THOUSANDS.fullmatch(text) and not has_decimal_commas:
+        remedy = f"Write {text.replace(',', '.')} or {text.replace(',', '')}"
+        raise CellError(f"the comma in '{text}' may mark decimals or thousands", remedy)
+    text = text.replace(",", ".")
+    if not re.fullmatch(
+        r"[-+]?(?:[0-9]{1,20}(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]{1,2})?", text
+    ):
+        raise CellError(f"'{shorten(cell)}' is not a number", "Write one such as 1, 0 or -0.5")
     return float(text)
-
-
-def read_times(cell: str) -> str:
-    """Read one time or several, as seconds or [H:]M:SS, and write them as "0:15, 1:02.5"."""
-    times = []
-    for part in re.split(r"[|;,\n\[\]]", cell):
-        text = part.strip(" '\"")
-        if not text:
-            continue
-        found = _TIME.fullmatch(unicodedata.normalize("NFKC", text))
-        if not found:
-            raise _CellError(f"'{shorten(cell)}' is not a time", "Write seconds, or M:SS")
-        fields = reversed(found[1].split(":"))  # seconds, minutes, hours
-        total = sum(float(field) * 60**at for at, field in enumerate(fields))
-        minutes, seconds = divmod(total, 60)
-        padding = "0" if seconds < 10 else ""
-        times.append(f"{minutes:.0f}:{padding}{seconds:g}")
-    return ", ".join(times)
 
 
 def _read_path(cell: str) -> str:
@@ -160,13 +159,13 @@ def _read_list(cell: str) -> list[str]:
             values = parse_json(cell)
         except JsonError as error:
             if error.line is None:
-                raise _CellError(error.problem, error.remedy) from None
+                raise CellError(error.problem, error.remedy) from None
             if _PYTHON_LIST.fullmatch(cell):
                 values = [_unquote(item) for item in _PYTHON_ITEM.findall(cell)]
     if cell.startswith('{"') or any(isinstance(value, list | dict) for value in values):
-        raise _CellError("this is not a flat list of texts", 'Write ["one", "two"] or one|two')
+        raise CellError("this is not a flat list of texts", 'Write ["one", "two"] or one|two')
     if re.match(r"""\[\s*['"“‘]""", cell) and values == cell.split("|"):
-        raise _CellError("this list is not well formed", 'Write ["one", "two"] or one|two')
+        raise CellError("this list is not well formed", 'Write ["one", "two"] or one|two')
     texts = (valid_unicode(str(value)) for value in values if value is not None)
     tidied = (unicodedata.normalize("NFC", text).replace("\xa0", " ").strip() for text in texts)
     return [text for text in tidied if text]

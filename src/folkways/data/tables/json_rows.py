@@ -13,6 +13,7 @@ from folkways.data.limits import MAX_JSON_DEPTH
 from folkways.data.tables.encoding import detect_encoding, open_text
 from folkways.data.tables.raw import RawTable, cell_text, frame_of, require_columns
 from folkways.data.tables.schema import ROW, Schema
+from folkways.data.tables.size import Allowance, check_columns
 
 _DECODER = json.JSONDecoder(
     parse_int=str, parse_float=str, parse_constant=lambda _: None, strict=False
@@ -64,6 +65,7 @@ def read_json(path: Path, schema: Schema) -> RawTable:
                 continue
             if tuple(value) != keys:  # most rows have the keys of the row before
                 keys = tuple(value)
+                check_columns(file, row, len(keys))
                 names = column_names(keys)
                 header.update(zip(names, keys, strict=True))
             cells = dict(zip(names, map(cell_text, value.values()), strict=True))
@@ -73,7 +75,7 @@ def read_json(path: Path, schema: Schema) -> RawTable:
             cells.pop("", None)
             yield row, cells
 
-    frame = frame_of(records())
+    frame = frame_of(path, records())
     if frame.columns == [ROW]:
         raise TableError(faults or [Fault(file, "the file has no rows", "Export it again")])
     try:
@@ -130,6 +132,7 @@ def _rows_of(path: Path, document: Any) -> list[Any]:
         return rows
     columns = list(document.values())
     if columns and all(map(_is_pandas_column, columns)):
+        Allowance(path).check(cells=len(columns) * len(columns[0]))
         return [{name: cells.get(at) for name, cells in document.items()} for at in columns[0]]
     if all(isinstance(c, list) and len(c) == len(columns[0]) for c in columns):
         return [dict(zip(document, cells, strict=True)) for cells in zip(*columns, strict=True)]

@@ -15,11 +15,15 @@ import pyarrow.parquet as pq
 from folkways.core.errors import Fault, MediaError, TableError
 from folkways.core.request import Media
 from folkways.core.wording import shorten
+from folkways.data.limits import MAX_CELL_BYTES
 from folkways.data.tables.raw import RawTable, cell_text, frame_of, require_columns
 from folkways.data.tables.schema import Schema
+from folkways.data.tables.size import Allowance
 
 EMBEDDED = "embedded:"
 _BATCH_ROWS = 64
+_TIGHTLY_PACKED = 15
+"""Ordinary text and pictures are not compressed by this factor."""
 _CACHED_ROW_GROUPS = 2
 
 
@@ -80,8 +84,9 @@ class ParquetReader:
         try:
             with pq.ParquetFile(path) as file:
                 require_columns(str(path), None, file.schema_arrow.names, schema)
-                frame = frame_of(enumerate(self._records(path, file, schema, embedded), 1))
-        except (OSError, UnicodeError, pa.ArrowException) as error:
+                _check_stated_size(file.metadata, Allowance(path))
+                frame = frame_of(path, enumerate(self._records(path, file, schema, embedded), 1))
+        except (OSError, ValueError, OverflowError, pa.ArrowException) as error:
             problem = f"this is not a whole Parquet file ({shorten(str(error), 100)})"
             raise TableError([Fault(str(path), problem, "Export or download it again")]) from None
         return RawTable(frame, embedded=embedded)
@@ -96,6 +101,8 @@ class ParquetReader:
         for field, name in zip(fields, schema.names(fields.names), strict=True):
             if name and (name in pictures or not _holds_bytes(field.type)):
                 names[field.name] = name
+        allowance = Allowance(path)
+        text = 0
         for number, (row_group, row, values) in enumerate(_rows(file, list(names)), 1):
             cells = {}
             for column, name in names.items():
@@ -109,14 +116,42 @@ class ParquetReader:
                 elif name in pictures and isinstance(value, dict):
                     value = value.get("path")
                 cells[name] = cell_text(value)
+            # A text that repeats is stored once, so the file does not state this size.
+            text += sum(map(len, filter(None, cells.values())))
+            allowance.check(text=text)
             yield cells
+
+
+def _check_stated_size(metadata: Any, allowance: Allowance) -> None:
+    chunks = [chunk for at in range(metadata.num_row_groups) for chunk in _chunks(metadata, at)]
+    cells = sum(chunk.num_values for chunk in chunks)
+    text = sum(chunk.total_uncompressed_size for chunk in chunks)
+    allowance.check(metadata.num_rows, cells, text)
+
+
+def _chunks(metadata: Any, row_group: int) -> list[Any]:
+    """The record of each column of a row group."""
+    group = metadata.row_group(row_group)
+    return [group.column(at) for at in range(group.num_columns)]
+
+
+def _batch_rows(metadata: Any, row_group: int) -> int:
+    """Take rows singly where each might repeat one huge cell."""
+    may_be_huge = any(
+        chunk.total_uncompressed_size
+        > max(MAX_CELL_BYTES, _TIGHTLY_PACKED * chunk.total_compressed_size)
+        for chunk in _chunks(metadata, row_group)
+        if chunk.has_dictionary_page
+    )
+    return 1 if may_be_huge else _BATCH_ROWS
 
 
 def _rows(file: Any, columns: list[str]) -> Iterator[tuple[int, int, dict[str, Any]]]:
     """Yield each row's row group, its index within that, and its values."""
     for row_group in range(file.num_row_groups):
         row = 0
-        for batch in file.iter_batches(_BATCH_ROWS, row_groups=[row_group], columns=columns):
+        size = _batch_rows(file.metadata, row_group)
+        for batch in file.iter_batches(size, row_groups=[row_group], columns=columns):
             for values in batch.to_pylist():
                 yield row_group, row, values
                 row += 1

@@ -12,17 +12,21 @@ from folkways.core.problem import Problem
 from folkways.core.request import Media
 from folkways.core.wording import shorten
 from folkways.data.limits import MAX_CELL_BYTES
-from folkways.data.tables.cells import convert, tidy
+from folkways.data.tables.cells import Notation, convert, tidy
 from folkways.data.tables.delimited import read_delimited
 from folkways.data.tables.json_rows import read_json
 from folkways.data.tables.parquet import ParquetReader
 from folkways.data.tables.raw import RawTable
 from folkways.data.tables.schema import FILE, ROW, Column, Schema
+from folkways.data.tables.times import latest_sure_time
 from folkways.data.tables.workbook import read_workbook
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".parquet", ".xlsx")
 
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # .xlsx and .xls
+
+_FAULTS_LISTED = 100_000
+"""For one kind of fault in one column. Millions of them would fill the memory."""
 
 _Reader = Callable[[Path, Schema], RawTable]
 
@@ -48,10 +52,11 @@ class Table:
         """Note a fault in each row where `where` holds. `describe` gives problem and remedy."""
         ids = pl.col("id") if "id" in self.frame.columns else pl.lit(None)
         rows = self.frame.filter(where).select(FILE, ROW, _id=ids, _cell=pl.col(column))
-        for file, row, item, cell in rows.iter_rows():
+        for file, row, item, cell in rows.head(_FAULTS_LISTED).iter_rows():
             problem, remedy = describe(cell)
             named = (item,) if item else ()
             self.faults.append(Fault(file, problem, remedy, row, column, kind, named))
+        self._count_unlisted(rows, column, kind)
 
     def flag_repeats(self, key: Sequence[str], remedy: str) -> None:
         """Note a fault in each row whose `key` columns repeat those of an earlier row."""
@@ -59,10 +64,17 @@ class Table:
         rows = rows.filter(pl.struct(key).is_duplicated())
         rows = rows.with_columns(_first=pl.col(ROW).first().over(key))
         repeats = rows.filter(~pl.struct(key).is_first_distinct())
-        for file, row, value, first in repeats.select(FILE, ROW, key[0], "_first").rows():
+        listed = repeats.select(FILE, ROW, key[0], "_first").head(_FAULTS_LISTED)
+        for file, row, value, first in listed.iter_rows():
             problem = f"'{shorten(value)}' repeats row {first}"
             fault = Fault(file, problem, remedy, row, key[0], "duplicate_id", (value,))
             self.faults.append(fault)
+        self._count_unlisted(repeats, key[0], "duplicate_id")
+
+    def _count_unlisted(self, rows: pl.DataFrame, column: str, kind: str) -> None:
+        if len(rows) > _FAULTS_LISTED:
+            problem = f"{len(rows) - _FAULTS_LISTED:,} more rows have a fault that is not listed"
+            self.faults.append(Fault(rows[FILE][0], problem, "Mend them too", None, column, kind))
 
     def raise_faults(self) -> None:
         """Raise `TableError` with every fault noted so far, if there is any."""
@@ -78,20 +90,23 @@ def read_table(files: Sequence[Path], schema: Schema) -> Table:
     table = Table(pl.DataFrame())
     frames = []
     parquet = ParquetReader()
+    has_decimal_commas = True
     for path in files:
         raw = _read_file(path, schema, parquet)
         frames.append(raw.frame.with_columns(pl.lit(str(path), pl.Categorical).alias(FILE)))
         table.faults += raw.faults
         table.warnings += raw.warnings
         table.embedded |= raw.embedded
+        has_decimal_commas &= raw.has_decimal_commas
     table.frame = pl.concat(frames, how="diagonal")
     table.given = set(table.frame.columns) - {FILE, ROW}
     _tidy(table, schema)
     if table.frame.is_empty():
         empty = Fault(str(files[0]), "the table has no rows", "Add rows below the header")
         raise TableError([*table.faults, empty])
+    notation = _notation(table, schema, has_decimal_commas)
     for column in schema.columns:
-        _convert(table, column, schema)
+        _convert(table, column, schema, notation)
     return table
 
 
@@ -126,6 +141,8 @@ def _tidy(table: Table, schema: Schema) -> None:
     """Refuse huge cells, clean the text, and drop empty rows."""
     verbatim = {column.name for column in schema.columns if column.kind == "verbatim"}
     for name in sorted(table.given):
+        if not (table.frame[name].str.len_bytes() >= MAX_CELL_BYTES).any():
+            continue
         huge = pl.col(name).str.len_bytes() >= MAX_CELL_BYTES
         table.flag(huge, name, lambda _: ("this cell reaches the limit of 1 MB", "Shorten it"))
         table.frame = table.frame.with_columns(
@@ -138,12 +155,19 @@ def _tidy(table: Table, schema: Schema) -> None:
     table.frame = frame.with_columns(**dict.fromkeys(absent, pl.lit(None, pl.String)))
 
 
-def _convert(table: Table, column: Column, schema: Schema) -> None:
+def _notation(table: Table, schema: Schema, has_decimal_commas: bool) -> Notation:
+    names = [column.name for column in schema.columns if column.kind == "times"]
+    times = {cell for name in names for cell in table.frame[name].drop_nulls().unique()}
+    return Notation(has_decimal_commas, latest_sure_time(times, has_decimal_commas))
+
+
+def _convert(table: Table, column: Column, schema: Schema, notation: Notation) -> None:
     cells = pl.col(column.name)
     if column.required and not column.may_be_empty:
         empty = ("this cell is empty", "Fill it in, or remove the row")
         table.flag(cells.is_null(), column.name, lambda _: empty)
-    converted, bad_cells = convert(table.frame[column.name], column, schema.options.labels)
+    relabel = schema.options.labels
+    converted, bad_cells = convert(table.frame[column.name], column, relabel, notation)
     if bad_cells:
         table.flag(cells.is_in(list(bad_cells)), column.name, bad_cells.__getitem__)
     table.frame = table.frame.with_columns(converted)

@@ -1,5 +1,6 @@
 """Read Excel workbooks."""
 
+import zipfile
 from pathlib import Path
 
 import fastexcel
@@ -10,22 +11,28 @@ from folkways.core.problem import Problem
 from folkways.core.wording import listing, shorten
 from folkways.data.tables.raw import HEADER_SEARCH_ROWS, Cells, RawTable, find_header, from_grid
 from folkways.data.tables.schema import ROW, Schema
+from folkways.data.tables.workbook_size import UNREADABLE, check_size
 
 _DATE = r"^\d{4}-\d\d-\d\d \d\d:\d\d:\d\d$"
 
 
 def read_workbook(path: Path, schema: Schema) -> RawTable:
     """Read the sheet that --sheet names, or else the one that fits the schema."""
+    wanted = schema.options.sheet
     try:
+        if zipfile.is_zipfile(path):
+            check_size(path, lambda name: wanted is None or _is_named(name, wanted))
         workbook = fastexcel.read_excel(path.read_bytes())
-        names = _wanted_sheets(path, workbook.sheet_names, schema.options.sheet)
+        names = _wanted_sheets(path, workbook.sheet_names, wanted)
         sheets = {name: _rows(workbook, name) for name in names}
-    except fastexcel.FastExcelError as error:
+    except (fastexcel.FastExcelError, *UNREADABLE) as error:
         problem = f"this workbook cannot be read ({shorten(str(error), 100)})"
         remedy = "Save it again as .xlsx, without a password"
         raise TableError([Fault(str(path), problem, remedy)]) from None
+    if not sheets:
+        raise TableError([Fault(str(path), "this workbook has no sheet", "Save it again")])
     best = _best_sheet(path, sheets, schema)
-    table = from_grid(str(path), sheets[best], schema)
+    table = from_grid(path, sheets[best], schema)
     table.warnings += _date_warnings(path, table.frame, schema)
     return table
 
@@ -64,10 +71,14 @@ def _date_warnings(path: Path, frame: pl.DataFrame, schema: Schema) -> list[Prob
     return warnings
 
 
+def _is_named(sheet: str, wanted: str) -> bool:
+    return sheet.strip().casefold() == wanted.strip().casefold()
+
+
 def _wanted_sheets(path: Path, names: list[str], wanted: str | None) -> list[str]:
     if wanted is None:
         return names
-    chosen = [name for name in names if name.strip().casefold() == wanted.strip().casefold()]
+    chosen = [name for name in names if _is_named(name, wanted)]
     if not chosen:
         remedy = f"Give --sheet one of: {listing(names, 20)}"
         raise TableError([Fault(str(path), f"there is no sheet '{wanted}'", remedy)])
