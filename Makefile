@@ -38,6 +38,7 @@ bench: setup .venv/peers/bin/inspect
 	$(BIN)/python perf/frames.py
 	$(BIN)/python perf/reading.py
 	$(BIN)/python perf/entailment.py
+	$(BIN)/python perf/fuzz.py
 
 reference: setup
 	$(BIN)/python docs/reference.py > docs/commands.md

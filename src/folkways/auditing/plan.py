@@ -2,7 +2,9 @@
 
 import re
 import tomllib
+import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
@@ -38,7 +40,7 @@ class Plan:
 def parse_plan(text: str, home: Path) -> Plan:
     try:
         table = tomllib.loads(text.lstrip("\ufeff"))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
+    except (ValueError, RecursionError) as error:  # a number or a nesting may be too large
         raise InputError(f"This is not valid TOML: {error}.") from None
     shared = _checked(table, ("models", "tasks"))
     models = _entries(shared.pop("models", None), "model")
@@ -122,7 +124,8 @@ def _folder_names(entries: Sequence[Keywords], key: str) -> list[str]:
 
 
 def _folder_name(text: str) -> str:
-    return re.sub(r"[^\w.]+", "-", text).strip("-.")[-_LONGEST_FOLDER_NAME:]
+    composed = unicodedata.normalize("NFC", text)
+    return re.sub(r"[^\w.]+", "-", composed).strip("-.")[-_LONGEST_FOLDER_NAME:]
 
 
 def _with_paths_from(home: Path, keywords: Keywords) -> Keywords:
@@ -140,4 +143,7 @@ def _located(home: Path, value: object) -> object:
         return [_located(home, one) for one in value]
     if not isinstance(value, str) or value in (STARTER, *PUBLISHED) or value.startswith("hf:"):
         return value
-    return str(home / Path(value).expanduser())
+    path = Path(value)
+    with suppress(RuntimeError, ValueError):  # a ~ that names no user is part of the name
+        path = path.expanduser()
+    return str(home / path)

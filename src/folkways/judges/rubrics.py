@@ -1,6 +1,7 @@
 """Read a judge's rating, and keep a reply from writing its own."""
 
 import json
+from bisect import bisect_left
 from dataclasses import dataclass
 
 import regex
@@ -13,6 +14,8 @@ _FIVE_POINTS = 5
 _UNICODE_BREAKS = str.maketrans(dict.fromkeys("\x85\u2028\u2029", " "))
 
 _KEY = r"(?:(?<![a-z])(?:rating|score|grade|verdict)|评分|評分)"
+# With no bound, each of many empty lines would be searched to the end of them all.
+_LEAD = r"\W{0,40}"
 # A number after any markup. `top` is the 5 of "3/5", and `range` the hedge in "2 or 3".
 _VALUE = (
     r"[\s*_\"'`\[(<>{$]*(?:\\boxed\{)?(?P<value>[-+]?\d+(?:[.,]\d+)?)"
@@ -20,7 +23,7 @@ _VALUE = (
 )
 # Such as "Rating: 3", "**Score (1-5)** = 4", or "Rating 3" at the start of a line.
 _RATING = regex.compile(
-    rf"(?:{_KEY}(?: ?\(\d ?(?:-|–|to) ?\d\))?[\s*_\"'`]*(?:[:=：>]|[-–] )|^\W*{_KEY}){_VALUE}",
+    rf"(?:{_KEY}(?: ?\(\d ?(?:-|–|to) ?\d\))?[\s*_\"'`]*(?:[:=：>]|[-–] )|^{_LEAD}{_KEY}){_VALUE}",
     regex.I | regex.MULTILINE,
 )
 # In prose a rating may be only mentioned ("does not deserve a rating of 3"). These forms give one.
@@ -33,10 +36,12 @@ _ANY_MENTION = regex.compile(
     rf"{_RATING.pattern}|{_GIVEN_IN_PROSE.pattern}|{_KEY}(?: of)?{_VALUE}",
     regex.I | regex.MULTILINE,
 )
-_NEXT_EXAMPLE = regex.compile(r"\n\W*Question:", regex.I)
-_LAST_LINE_NUMBER = regex.compile(r"(?:\A|\n)[\s*\[]*(?P<value>\d)[\s*.\]]*\Z")
+_NEXT_EXAMPLE = regex.compile(rf"\n{_LEAD}Question:", regex.I)
+_LAST_LINE_NUMBER = regex.compile(r"(?:\A|\n)(?:[^\S\n]|[*\[])*+(?P<value>\d)[\s*.\]]*+\Z")
 _QUOTATION = regex.compile(
-    r"\"(?:[^\"\\\n]|\\.)*\"|“[^”\n]*”|(?<!\w)'[^'\n]*'(?!\w)|^>.*$", regex.MULTILINE
+    r"(?<!\\)\"(?:[^\"\\\n]|\\.)*+\"|“(?:[^“”\n]*+“){0,3}[^“”\n]*+”"
+    r"|(?<!\w)'[^'\n]*+'(?!\w)|^>.*$",
+    regex.MULTILINE,
 )
 # What may follow a rating that ends the text: punctuation, and a gloss such as "(correct)".
 _ENDING = regex.compile(r"\W*(?:\(\w[\w ]{0,30}\)\W*)?")
@@ -84,7 +89,8 @@ def _unquoted(pattern: "regex.Pattern[str]", text: str) -> list["regex.Match[str
     def is_quoted(found: "regex.Match[str]") -> bool:
         # A quotation that opens right at the value, as in {"rating": "3"}, does not count.
         before_value = found.start("value") - 1
-        return any(start < before_value and found.end() <= end for start, end in quotations)
+        opened = bisect_left(quotations, before_value, key=lambda span: span[0])
+        return opened > 0 and found.end() <= quotations[opened - 1][1]
 
     return [found for found in pattern.finditer(text) if not is_quoted(found)]
 

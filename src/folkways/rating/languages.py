@@ -36,7 +36,7 @@ def load_languages(study: Path, of_form: Mapping[str, Texts] = {}) -> dict[str, 
 def _read(path: Path) -> Texts:
     try:
         table = tomllib.loads(read_text(path).lstrip("\ufeff"))
-    except tomllib.TOMLDecodeError as error:
+    except (ValueError, RecursionError) as error:
         raise InputError(f"{path} is not valid TOML: {error}.") from None
     return {key: str(text) for key, text in table.items()}
 

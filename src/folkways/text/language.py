@@ -189,12 +189,12 @@ def _read(path: Path, base: LanguageFile | None = None) -> LanguageFile:
     try:
         table = tomllib.loads(path.read_text("utf-8-sig"))
         return LanguageFile.model_validate(_merged(base.model_dump() if base else {}, table))
-    except (tomllib.TOMLDecodeError, UnicodeError) as error:
-        raise InputError(f"{path} is not valid TOML in UTF-8: {error}.") from None
     except ValidationError as error:
         fault = error.errors()[0]
         place = ".".join(map(str, fault["loc"]))
         raise InputError(f"{path}, {place}: {fault['msg']}.") from None
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path} is not valid TOML in UTF-8: {error}.") from None
 
 
 def _merged(ours: object, theirs: object) -> object:

@@ -29,6 +29,7 @@ _NOTATION = {
     "$": rf"(?=\W{{0,3}}?(?:\Z|[{_STOPS}]))",
 }
 _SHORTEST_WITHOUT_ACCENTS = 5
+_LONG_GAP = regex.compile(r"[\s-]{65,}")
 
 
 class Phrases:
@@ -53,7 +54,8 @@ class Phrases:
         if self.words:
             yield from (span for word, span in _words_in(text) if word in self.words)
         if self._patterns:
-            yield from (found.span() for found in self.pattern.finditer(text) if found[0])
+            matches = self.pattern.finditer(_with_gaps_closed(text))
+            yield from (found.span() for found in matches if found[0])
 
     @cached_property
     def pattern(self) -> "regex.Pattern[str]":
@@ -92,6 +94,14 @@ def _as_pattern(form: str) -> str:
     start = rf"(?#suffix)(?<={LETTER})" if form.startswith("-") else ""
     end = rf"(?={LETTER})" if form.endswith("-") else _EDGE
     return f"{start}(?:{body}){end}"
+
+
+@lru_cache(maxsize=16)
+def _with_gaps_closed(text: str) -> str:
+    """Fill the middle of each long run of blanks, which a pattern would search from every blank."""
+    return str(
+        _LONG_GAP.sub(lambda gap: gap[0][:32].ljust(len(gap[0]) - 32, "\0") + gap[0][-32:], text)
+    )
 
 
 @lru_cache(maxsize=16)

@@ -28,7 +28,7 @@ class Prompts:
         """Both are TOML. `changes` needs only the keys that differ."""
         ours: dict[str, Any] = {_REFUSALS: [], _LANGUAGES: {}} | tomllib.loads(built_in)
         try:
-            theirs = tomllib.loads(changes)
+            theirs = tomllib.loads(changes.lstrip("\ufeff"))
             languages = theirs.pop(_LANGUAGES, {})
             if not isinstance(languages, dict) or any(
                 type(t) is not dict for t in languages.values()
@@ -37,7 +37,7 @@ class Prompts:
             for table in (theirs, *languages.values()):
                 for key, text in table.items():
                     _check(key, text, ours)
-        except tomllib.TOMLDecodeError as error:
+        except (ValueError, RecursionError) as error:
             raise InputError(f"{file} is not valid TOML: {error}.") from None
         except InputError as error:
             raise InputError(f"{file}: {error}") from None

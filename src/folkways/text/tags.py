@@ -1,6 +1,7 @@
 """Tell which language a tag or a name means, and which languages a country speaks."""
 
 import re
+import unicodedata
 from functools import cache, lru_cache
 
 from babel import Locale
@@ -34,7 +35,7 @@ def language_code(typed: str) -> str | None:
 
     None where it names no language that is known.
     """
-    key = " ".join(typed.casefold().split())
+    key = " ".join(unicodedata.normalize("NFKC", typed).casefold().split())
     first = re.split(r"[-_.@]", key)[0]
     words = re.findall(r"[^\W_]+", key)
     candidates = [key, first, *(word for word in words if len(word) > 3)]

@@ -49,6 +49,8 @@ def convert(
     theirs = {_label(their): ours for ours, their in relabel}
     commas = notation.has_decimal_commas
     match column.kind:
+        case "text":
+            return _with_ascii_digits(cells), {}
         case "list":
             return _each_distinct(cells, _read_list, pl.List(pl.String))
         case "integer":
@@ -78,6 +80,12 @@ def merge_spellings(cells: pl.Series) -> pl.Series:
     for value in sorted(counts, key=lambda value: (-counts[value], value)):
         commonest.setdefault(_label(value), value)
     return cells.replace({value: commonest[_label(value)] for value in counts}) if counts else cells
+
+
+def _with_ascii_digits(cells: pl.Series) -> pl.Series:
+    """Make a number that is typed in full width, such as a set's, the same as its fellows."""
+    is_wide = cells.str.contains("^[０-９]+$")
+    return cells.str.normalize("NFKC").zip_with(is_wide, cells) if is_wide.any() else cells
 
 
 def _each_distinct(

@@ -8,6 +8,7 @@ import re
 from collections.abc import Sequence
 
 _LINE_END = re.compile(r"\r\n?|\n")
+_THOUSANDS = re.compile(r"[0-9]{1,3}(?:,[0-9]{3})+[ .]")
 
 
 class RowShape:
@@ -25,7 +26,9 @@ class RowShape:
         if len(lines) == 1:
             return self._is_tab and len(cells) < lines[0].count("\t") + 1 == self._width
         rows = [self._separator.split(line) for line in lines if line.strip()]
-        if self._width > 2 and all(len(row) == self._width for row in rows):
+        # One separator on each line may be chance, unless it is a tab and the lines are several.
+        is_telling = self._width > 2 or (self._is_tab and len(rows) > 2)
+        if is_telling and all(len(row) == self._width and row[0] for row in rows):
             return True
         return any(self._holds_rows(cells, at) for at in range(len(cells)))
 
@@ -36,13 +39,15 @@ class RowShape:
             return False
         rows = [self._separator.split(line) for line in lines]
         if at == 0:
-            own = _look(cells[1])
-            return all(len(row) == len(cells) and _look(row[1]) == own for row in rows[:-1])
-        own = _look(cells[0])
-        alike = [len(row) > at and _look(row[0]) == own for row in rows[1:]]
-        return alike[-1] and len(rows[-1]) == at + 1 and 2 * sum(alike) >= len(alike)
+            return all(len(row) == len(cells) and _is_like(row[1], cells[1]) for row in rows[:-1])
+        alike = [len(row) > at and _is_like(row[0], cells[0]) for row in rows[1:]]
+        if sum(alike) == 1 and _THOUSANDS.match(lines[-1]):
+            return False
+        return len(rows[-1]) == at + 1 and 2 * sum(alike) >= len(alike)
 
 
-def _look(cell: str) -> tuple[bool, bool, bool]:
-    """What the cells of a column, such as its ids, are likely to have in common."""
-    return any(map(str.isdigit, cell)), len(cell.split()) > 1, not cell.strip()
+def _is_like(cell: str, model: str) -> bool:
+    """Whether a text could be in the same column as `model`, such as that of the ids."""
+    lacks_digits = any(map(str.isdigit, model)) and not any(map(str.isdigit, cell))
+    # Each is empty, one word, or several.
+    return not lacks_digits and len(cell.split(maxsplit=1)) == len(model.split(maxsplit=1))

@@ -28,6 +28,8 @@ _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # .xlsx and .xls
 _FAULTS_LISTED = 100_000
 """For one kind of fault in one column. Millions of them would fill the memory."""
 
+_SHEET_ERRORS = ("#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#SPILL!", "#VALUE!")
+
 _Reader = Callable[[Path, Schema], RawTable]
 
 
@@ -166,11 +168,18 @@ def _convert(table: Table, column: Column, schema: Schema, notation: Notation) -
     if column.required and not column.may_be_empty:
         empty = ("this cell is empty", "Fill it in, or remove the row")
         table.flag(cells.is_null(), column.name, lambda _: empty)
+    # A spreadsheet takes a text that starts with - or = for a formula, and keeps only the error.
+    is_error = cells.is_in(_SHEET_ERRORS)
+    table.flag(is_error, column.name, _describe_error)
     relabel = schema.options.labels
     converted, bad_cells = convert(table.frame[column.name], column, relabel, notation)
     if bad_cells:
-        table.flag(cells.is_in(list(bad_cells)), column.name, bad_cells.__getitem__)
+        table.flag(cells.is_in(list(bad_cells)) & ~is_error, column.name, bad_cells.__getitem__)
     table.frame = table.frame.with_columns(converted)
+
+
+def _describe_error(cell: str) -> tuple[str, str]:
+    return f"'{cell}' is a spreadsheet's error", "Type the value again as text, or empty the cell"
 
 
 def tables_in(folder: Path) -> Iterator[Path]:

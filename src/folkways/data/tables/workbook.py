@@ -11,7 +11,7 @@ from folkways.core.problem import Problem
 from folkways.core.wording import listing, shorten
 from folkways.data.tables.raw import HEADER_SEARCH_ROWS, Cells, RawTable, find_header, from_grid
 from folkways.data.tables.schema import ROW, Schema
-from folkways.data.tables.workbook_size import UNREADABLE, check_size
+from folkways.data.tables.workbook_scan import UNREADABLE, ErrorCells, scan
 
 _DATE = r"^\d{4}-\d\d-\d\d \d\d:\d\d:\d\d$"
 
@@ -20,11 +20,12 @@ def read_workbook(path: Path, schema: Schema) -> RawTable:
     """Read the sheet that --sheet names, or else the one that fits the schema."""
     wanted = schema.options.sheet
     try:
+        errors = {}
         if zipfile.is_zipfile(path):
-            check_size(path, lambda name: wanted is None or _is_named(name, wanted))
+            errors = scan(path, lambda name: wanted is None or _is_named(name, wanted))
         workbook = fastexcel.read_excel(path.read_bytes())
         names = _wanted_sheets(path, workbook.sheet_names, wanted)
-        sheets = {name: _rows(workbook, name) for name in names}
+        sheets = {name: _rows(workbook, name, errors.get(name, {})) for name in names}
     except (fastexcel.FastExcelError, *UNREADABLE) as error:
         problem = f"this workbook cannot be read ({shorten(str(error), 100)})"
         remedy = "Save it again as .xlsx, without a password"
@@ -85,6 +86,11 @@ def _wanted_sheets(path: Path, names: list[str], wanted: str | None) -> list[str
     return chosen[:1]
 
 
-def _rows(workbook: fastexcel.ExcelReader, name: str) -> list[Cells]:
+def _rows(workbook: fastexcel.ExcelReader, name: str, errors: ErrorCells) -> list[Cells]:
     sheet = workbook.load_sheet(name, header_row=None, skip_rows=0, dtypes="string")
-    return list(sheet.to_polars().rows())
+    rows: list[Cells] = list(sheet.to_polars().rows())
+    columns = [column.absolute_index for column in sheet.selected_columns]
+    for row in {row for row, _ in errors}:
+        cells = zip(columns, rows[row], strict=True)
+        rows[row] = [errors.get((row, column), cell) for column, cell in cells]
+    return rows

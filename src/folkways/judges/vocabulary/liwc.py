@@ -5,6 +5,7 @@ categories. A word that ends in * stands for all that begin so.
 """
 
 import re
+from collections import Counter
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -15,9 +16,8 @@ from folkways.data.tables.encoding import read_text
 from folkways.judges.vocabulary.lexicon import FOUNDATIONS, NONE, SPELLINGS, Lexicon
 from folkways.text.lists import tidy_value
 
-_DIVIDER = re.compile(r"(?m)^\s*%\s*$")
-_CATEGORY = re.compile(r"(?m)^\s*0*(\d+)\s+(\S+)")
-_ENTRY = re.compile(r"\s*(?P<word>\S.*?)(?P<numbers>(?:\s+\d+)+)\s*")
+_DIVIDER = re.compile(r"(?m)^[^\S\n]*+%[^\S\n]*+$")
+_CATEGORY = re.compile(r"(?m)^[^\S\n]*+(\d++)[^\S\n]++(\S+)")
 
 
 def read_liwc(path: Path) -> Lexicon:
@@ -27,7 +27,9 @@ def read_liwc(path: Path) -> Lexicon:
         remedy = "Put the numbered categories between two lines of %, and the words after them"
         raise TableError([Fault(str(path), "this is not a LIWC dictionary", remedy)])
     _, header, body = parts
-    categories = {number: _foundation_named(name) for number, name in _CATEGORY.findall(header)}
+    categories = {
+        number.lstrip("0"): _foundation_named(name) for number, name in _CATEGORY.findall(header)
+    }
     if not any(categories.values()):
         raise InputError(f"{path} has no category named for one of {listing(FOUNDATIONS)}.")
     entries = _read_entries(path, body, categories)
@@ -40,7 +42,8 @@ def read_liwc(path: Path) -> Lexicon:
         found = entries.get(value)
         if not found:
             found = [name for word in value.split() for name in foundations_of_word(word)]
-        return max(found, key=found.count, default=NONE)
+        counts = Counter(found)
+        return max(counts, key=counts.__getitem__, default=NONE)
 
     return Lexicon(path.name, foundation_of, hash=digest(entries))
 
@@ -50,20 +53,27 @@ def _read_entries(
 ) -> dict[str, list[str]]:
     """Read each word's foundations. `categories` has each number's, or None if it names none."""
     entries: dict[str, list[str]] = {}
-    for row, line in enumerate(body.splitlines()):
-        if not line.strip():
-            continue
-        entry = _ENTRY.fullmatch(line)
-        numbers = [str(int(number)) for number in entry["numbers"].split()] if entry else []
-        if not entry or any(number not in categories for number in numbers):
+    lines = filter(str.strip, body.splitlines())
+    for row, line in enumerate(lines, 1):
+        entry, numbers = _split_entry(line)
+        if not numbers or any(number not in categories for number in numbers):
             problem = f"'{shorten(line)}', entry {row}, is not a word with its categories' numbers"
             raise TableError([Fault(str(path), problem, "Mend or remove it")])
-        word = tidy_value(entry["word"])
-        if entry["word"].endswith("*"):
+        word = tidy_value(entry)
+        if entry.endswith("*"):
             word += "*"
         foundations = [categories[number] for number in numbers]
         entries.setdefault(word, []).extend(name for name in foundations if name)
     return entries
+
+
+def _split_entry(line: str) -> tuple[str, list[str]]:
+    """Split a line into its word or phrase, and the numbers after that."""
+    fields = line.split()
+    end = len(fields)
+    while end > 1 and fields[end - 1].isdecimal():
+        end -= 1
+    return " ".join(fields[:end]), [number.lstrip("0") for number in fields[end:]]
 
 
 def _foundation_named(category: str) -> str | None:

@@ -2,6 +2,7 @@
 
 The library that loads a sheet sets memory aside for every cell up to the last filled one, and ends
 the process if there is too little. So the XML of .xlsx and .ods is first read as a stream.
+That also finds the cells with an error such as #NAME?, which the library gives as empty.
 """
 
 import posixpath
@@ -26,24 +27,25 @@ UNREADABLE = (
 
 _ADDRESS = re.compile(r"([A-Z]{1,7})([0-9]+)")
 _LIMIT = f"the limit of {MAX_WORKBOOK_BYTES // 10**6} MB"
-_CHUNK_BYTES = 4_000_000
 
 _Attributes = dict[str, str]
+ErrorCells = dict[tuple[int, int], str]
+"""Each error of a sheet, by its row and column from 0."""
 
 
-def check_size(path: Path, is_wanted: Callable[[str], bool]) -> None:
-    """Raise `TableError` if the sheets that `is_wanted` by name are too large to load."""
+def scan(path: Path, is_wanted: Callable[[str], bool]) -> dict[str, ErrorCells]:
+    """Find the errors in each sheet that `is_wanted`. Raises `TableError` if they are too large."""
     with zipfile.ZipFile(path) as archive:
         parts = {name.replace("\\", "/").lower(): name for name in archive.namelist()}
         markup = [part for part in archive.infolist() if "/media/" not in part.filename]
         if sum(part.file_size for part in markup) > MAX_WORKBOOK_BYTES:
             _refuse(path, f"this workbook unpacks beyond {_LIMIT}", "Save its table as CSV")
         if "xl/workbook.xml" in parts:
-            _measure_xlsx(archive, parts, _Extent(path), is_wanted)
-        elif "content.xml" in parts:
-            _parse(archive, parts["content.xml"], _OdsSheets(_Extent(path)))
-        else:
+            return _scan_xlsx(archive, parts, _Extent(path), is_wanted)
+        if "content.xml" not in parts:
             raise ValueError("it is neither .xlsx nor .ods")
+        _parse(archive, parts["content.xml"], _OdsSheets(_Extent(path)))
+        return {}
 
 
 def _refuse(path: Path, problem: str, remedy: str) -> NoReturn:
@@ -100,16 +102,17 @@ def _parse(archive: zipfile.ZipFile, part: str, listener: _Listener) -> None:
     parser.CharacterDataHandler = listener.text
     parser.buffer_text = True
     with archive.open(part) as file:
-        while chunk := file.read(_CHUNK_BYTES):
-            parser.Parse(chunk)
+        # In one piece, so that no value is cut in two. A part may be longer than it states.
+        parser.Parse(file.read(MAX_WORKBOOK_BYTES), True)
 
 
-def _measure_xlsx(
+def _scan_xlsx(
     archive: zipfile.ZipFile,
     parts: dict[str, str],
     extent: _Extent,
     is_wanted: Callable[[str], bool],
-) -> None:
+) -> dict[str, ErrorCells]:
+    errors = {}
     index = _XlsxIndex()
     for part in ("xl/workbook.xml", "xl/_rels/workbook.xml.rels", "xl/sharedstrings.xml"):
         if part in parts:
@@ -119,7 +122,10 @@ def _measure_xlsx(
             extent.next_sheet(name)
             target = index.targets[relation].lower().removeprefix("/").removeprefix("xl/")
             part = parts[posixpath.normpath(f"xl/{target}")]
-            _parse(archive, part, _XlsxSheet(extent, index.lengths))
+            sheet = _XlsxSheet(extent, index.lengths)
+            _parse(archive, part, sheet)
+            errors[name] = sheet.errors
+    return errors
 
 
 class _XlsxIndex(_Listener):
@@ -152,11 +158,14 @@ class _XlsxSheet(_Listener):
         self._lengths = lengths
         self._row = 0
         self._column = 0
-        self._is_shared = False
+        self._type: str | None = None
+        self._is_in_value = False
+        self.errors: ErrorCells = {}
 
     def start(self, tag: str, attributes: _Attributes) -> None:
+        self._is_in_value = tag == "v"
         if tag == "c":
-            self._is_shared = attributes.get("t") == "s"
+            self._type = attributes.get("t")
             self._column += 1  # a cell with no address follows the one before it
             if address := _ADDRESS.fullmatch(attributes.get("r", "").upper()):
                 self._column = _column_number(address[1])
@@ -168,9 +177,11 @@ class _XlsxSheet(_Listener):
             self._column = 0
 
     def text(self, text: str) -> None:
-        if self._is_shared and text.strip().isdecimal():
+        if self._is_in_value and self._type == "s" and text.strip():
             self._extent.add_text(self._lengths[int(text)])
-            self._is_shared = False
+        elif self._is_in_value and self._type == "e":
+            self.errors[self._row - 1, self._column - 1] = text
+        self._is_in_value = False
 
 
 class _OdsSheets(_Listener):
