@@ -6,7 +6,7 @@ MAX_CELL_BYTES = 1_000_000
 MAX_JSON_DEPTH = 100
 MAX_COLUMNS = 2_000
 
-MAX_WORKBOOK_BYTES = 250_000_000
+MAX_WORKBOOK_BYTES = 200_000_000
 """Of a workbook's unpacked parts, and again of the text in its cells."""
 MAX_WORKBOOK_CELLS = 10_000_000
 """From A1 to each sheet's last filled row and column, the empty cells included."""

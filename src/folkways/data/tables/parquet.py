@@ -117,7 +117,7 @@ class ParquetReader:
                     value = value.get("path")
                 cells[name] = cell_text(value)
             # A text that repeats is stored once, so the file does not state this size.
-            text += sum(map(len, filter(None, cells.values())))
+            text += sum(len(cell.encode()) for cell in cells.values() if cell)
             allowance.check(text=text)
             yield cells
 

@@ -8,6 +8,7 @@ from folkways.data.limits import MAX_COLUMNS, MAX_EXPANDED_BYTES, MAX_EXPANSION
 # What even an empty cell or row takes while it is read.
 _CELL_BYTES = 16
 _ROW_BYTES = 64
+_COPIES_OF_TEXT = 2
 
 
 def check_columns(file: str, row: int | None, columns: int) -> None:
@@ -26,7 +27,7 @@ class Allowance:
 
     def check(self, rows: int = 0, cells: int = 0, text: int = 0) -> None:
         """Raise `TableError` unless it holds so many rows, cells and bytes of text."""
-        if rows * _ROW_BYTES + cells * _CELL_BYTES + text > self._bytes:
+        if rows * _ROW_BYTES + cells * _CELL_BYTES + text * _COPIES_OF_TEXT > self._bytes:
             problem = f"the table expands beyond the limit of {self._bytes // 10**6:,} MB"
             remedy = "Remove the rows and columns that are not needed, or save it as CSV"
             raise TableError([Fault(self.file, problem, remedy)])
