@@ -8,7 +8,7 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from folkways.config.groups import GateConfig
+from folkways.config.groups import CostConfig, GateConfig
 from folkways.config.measuring import RunConfig
 from folkways.core.errors import InputError, unknown
 from folkways.core.hashing import digest
@@ -38,9 +38,10 @@ class Plan:
 def parse_plan(text: str, home: Path) -> Plan:
     try:
         table = tomllib.loads(text.lstrip("\ufeff"))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
+    except (ValueError, RecursionError) as error:  # also a number of thousands of digits
         raise InputError(f"This is not valid TOML: {error}.") from None
     shared = _checked(table, ("models", "tasks"))
+    CostConfig.of(max_cost=shared.get("max_cost"))  # it limits the whole, whatever each run's is
     models = _entries(shared.pop("models", None), "model")
     tasks = _entries(shared.pop("tasks", None), "task")
     return Plan(shared, models, tasks, home)

@@ -1,7 +1,7 @@
 """What every config shares: options that are declared once, and set by their flat names."""
 
 import logging
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cache
@@ -13,6 +13,8 @@ from folkways.core.errors import InputError
 
 Unused = dict[str, str]
 """The options that can have no effect on a command, each with the reason."""
+
+_LIMITS = {"ge": "at least", "gt": "above", "le": "at most", "lt": "below"}
 
 
 class Role(StrEnum):
@@ -37,6 +39,8 @@ class Option:
     default: object
     is_flag: bool
     is_repeatable: bool
+    limits: str
+    """For a number, such as "at least 1 and at most 1000"."""
 
 
 def option(
@@ -78,6 +82,10 @@ class Config(BaseModel):
             for fault in error.errors():
                 name = next(part for part in fault["loc"] if part not in _group_names(cls))
                 message = fault["msg"].removeprefix("Value error, ")
+                known = cls.options().get(str(name))
+                if known and known.limits:
+                    kind = "a whole number" if fault["type"].startswith("int") else "a number"
+                    message = f"Input should be {kind} that is {known.limits}"
                 faults.append(f"{flag(str(name))}: {message}.")
             raise InputError(" ".join(faults)) from None
 
@@ -178,5 +186,15 @@ def _options(config: type[Config]) -> dict[str, Option]:
             default=field.default,
             is_flag=field.annotation is bool,
             is_repeatable=get_origin(field.annotation) is list,
+            limits=_limits_in_words(field.metadata),
         )
     return options
+
+
+def _limits_in_words(constraints: Sequence[object]) -> str:
+    limits = []
+    for key, words in _LIMITS.items():
+        for number in (getattr(one, key) for one in constraints if hasattr(one, key)):
+            is_long = number >= 100_000
+            limits.append(f"{words} {number:,}" if is_long else f"{words} {number}")
+    return " and ".join(limits)

@@ -3,6 +3,15 @@
 from typing import ClassVar, Literal
 
 from folkways.config.base import Config, Role, group, option
+from folkways.config.limits import (
+    MAX_AMOUNT,
+    MAX_BATCH_SIZE,
+    MAX_COUNT,
+    MAX_SIDE,
+    MAX_TEMPERATURE,
+    MAX_TIMEOUT_SECONDS,
+    MAX_TOKENS,
+)
 from folkways.config.types import JsonObject, Location, Locations, Name, Names, Pairs, Prices
 from folkways.core.errors import InputError
 
@@ -26,7 +35,10 @@ class TableConfig(Config):
     )
     sheet: str | None = option(None, "NAME", "The sheet to read, in a workbook.", EXECUTION)
     encoding: str | None = option(
-        None, "NAME", "The encoding of a text table. Default: it is detected.", EXECUTION
+        None,
+        "NAME",
+        "The encoding of a text table or of subtitles. Default: it is detected.",
+        EXECUTION,
     )
 
 
@@ -41,9 +53,10 @@ class SampleConfig(Config):
         "Use a random sample of N. Items that belong together, such as a pair, count as one.",
         RESULTS,
         ge=1,
+        le=MAX_COUNT,
     )
     seed: int = option(
-        0, "N", "The seed of every random choice, such as a sample.", RESULTS, ge=0, lt=2**31
+        0, "N", "The seed of every random choice, such as a sample.", RESULTS, ge=0, le=2**31 - 1
     )
 
 
@@ -64,6 +77,13 @@ class DataConfig(Config):
         "The language of the items that name none, such as pt-BR or Mandarin. Default: replies are "
         "read in English and in the languages of each item's country.",
         RESULTS,
+    )
+    split: str | None = option(
+        None,
+        "NAME",
+        "The split to read, in a folder or on the hub. Default: the one for evaluation, or train "
+        "when training.",
+        EXECUTION,
     )
     sample: SampleConfig = group(SampleConfig)
     table: TableConfig = group(TableConfig)
@@ -109,7 +129,7 @@ class GenerationConfig(Config):
         None, "N", "How many replies to ask for each question.", RESULTS, ge=1, le=1000
     )
     wordings: int | None = option(
-        None, "N", "In how many wordings to ask each question. Default: 1.", RESULTS, ge=1
+        None, "N", "In how many wordings to ask each question. Default: 1.", RESULTS, ge=1, le=1000
     )
     temperature: float | None = option(
         None,
@@ -117,12 +137,23 @@ class GenerationConfig(Config):
         "The sampling temperature, where 0 is greedy. Default: the task's.",
         RESULTS,
         ge=0,
+        le=MAX_TEMPERATURE,
     )
     max_tokens: int | None = option(
-        None, "N", "The longest reply, in tokens. Default: the task's.", RESULTS, ge=1
+        None,
+        "N",
+        "The longest reply, in tokens. Default: the task's.",
+        RESULTS,
+        ge=1,
+        le=MAX_TOKENS,
     )
     max_side: int | None = option(
-        None, "PIXELS", "Shrink larger pictures. It changes what the model sees.", RESULTS, ge=16
+        None,
+        "PIXELS",
+        "Shrink larger pictures. It changes what the model sees.",
+        RESULTS,
+        ge=16,
+        le=MAX_SIDE,
     )
     frames: int | None = option(
         None, "N", "How many frames of a clip to show, up to 1,024.", RESULTS, ge=1, le=1024
@@ -160,7 +191,9 @@ class JudgeConfig(Config):
     judge_header: Pairs = option(
         [], "NAME=VARIABLE", "A header for the judge's server alone. Repeatable."
     )
-    judge_max_tokens: int = option(512, "N", "The longest verdict, in tokens.", EXECUTION, ge=1)
+    judge_max_tokens: int = option(
+        512, "N", "The longest verdict, in tokens.", EXECUTION, ge=1, le=MAX_TOKENS
+    )
     judge_price: Prices = option(
         None, "IN,OUT", "The judge's price, if it differs from --price.", EXECUTION
     )
@@ -218,7 +251,12 @@ class ServerConfig(Config):
         None, "N", "How many requests to send at once.", EXECUTION, ge=1, le=1000
     )
     timeout: float | None = option(
-        None, "SECONDS", "How long a server may stay silent.", EXECUTION, gt=0
+        None,
+        "SECONDS",
+        "How long a server may stay silent.",
+        EXECUTION,
+        gt=0,
+        le=MAX_TIMEOUT_SECONDS,
     )
 
 
@@ -246,14 +284,21 @@ class BackendConfig(Config):
     server: ServerConfig = group(ServerConfig)
     hardware: DeviceConfig = group(DeviceConfig)
     batch_size: int | None = option(
-        None, "N", "How many requests a local model takes in one pass.", EXECUTION, ge=1
+        None,
+        "N",
+        "How many requests a local model takes in one pass.",
+        EXECUTION,
+        ge=1,
+        le=MAX_BATCH_SIZE,
     )
     no_prefix_sharing: bool = option(False, "", "Encode a picture again for each reply.")
     engine: Literal["local", "ray"] = option(
         "local", "local|ray", "With ray, a local model is spread over a Ray cluster."
     )
     ray_address: str | None = option(None, "ADDRESS", "The cluster. Default: start one here.")
-    workers: int | None = option(None, "N", "How many copies of the model Ray runs.", ge=1)
+    workers: int | None = option(
+        None, "N", "How many copies of the model Ray runs.", ge=1, le=10_000
+    )
 
 
 class CostConfig(Config):
@@ -266,7 +311,12 @@ class CostConfig(Config):
         None, "IN,OUT", "Your price for a million input and output tokens.", EXECUTION
     )
     max_cost: float | None = option(
-        None, "AMOUNT", "Stop, as incomplete, before this cost is passed.", EXECUTION, ge=0
+        None,
+        "AMOUNT",
+        "Stop, as incomplete, before this cost is passed.",
+        EXECUTION,
+        ge=0,
+        le=MAX_AMOUNT,
     )
     no_cache: bool = option(False, "", "Neither read nor fill the reply cache.", EXECUTION)
 

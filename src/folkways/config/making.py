@@ -13,6 +13,14 @@ from folkways.config.groups import (
     SampleConfig,
     TableConfig,
 )
+from folkways.config.limits import (
+    MAX_BATCH_SIZE,
+    MAX_COUNT,
+    MAX_SIDE,
+    MAX_SIMILARITY,
+    MAX_TEMPERATURE,
+    MAX_TOKENS,
+)
 from folkways.config.types import (
     JsonObject,
     Location,
@@ -59,20 +67,34 @@ class RecipeConfig(Config):
     per_source: int = option(
         1, "N", "How many pictures for an assertion, or pairs for a norm.", ge=1, le=10_000
     )
-    size: int | None = option(None, "N", "How many examples a training set gets.", ge=1)
+    size: int | None = option(
+        None, "N", "How many examples a training set gets.", ge=1, le=1_000_000
+    )
     sample: SampleConfig = group(SampleConfig)
-    temperature: float | None = option(None, "T", "The writer's sampling temperature.", ge=0)
-    max_tokens: int | None = option(None, "N", "The longest draft, in tokens.", ge=1)
-    max_side: int | None = option(None, "PIXELS", "Shrink larger pictures.", ge=16)
+    temperature: float | None = option(
+        None, "T", "The writer's sampling temperature.", ge=0, le=MAX_TEMPERATURE
+    )
+    max_tokens: int | None = option(None, "N", "The longest draft, in tokens.", ge=1, le=MAX_TOKENS)
+    max_side: int | None = option(None, "PIXELS", "Shrink larger pictures.", ge=16, le=MAX_SIDE)
     frames: int | None = option(
         None, "N", "How many frames of a clip the writer sees, up to 1,024.", ge=1, le=1024
     )
-    min_side: int = option(128, "PIXELS", "Drop photos with a shorter side than this.", ge=1)
+    min_side: int = option(
+        128, "PIXELS", "Drop photos with a shorter side than this.", ge=1, le=MAX_SIDE
+    )
     min_similarity: float | None = option(
-        None, "X", "The least similarity of a picture to its text or its context."
+        None,
+        "X",
+        "The least similarity of a picture to its text or its context.",
+        ge=-MAX_SIMILARITY,
+        le=MAX_SIMILARITY,
     )
     person_similarity: float | None = option(
-        None, "X", "For values: the least similarity of a picture to its person."
+        None,
+        "X",
+        "For values: the least similarity of a picture to its person.",
+        ge=-MAX_SIMILARITY,
+        le=MAX_SIMILARITY,
     )
     retries: int = option(
         3, "N", "For values: further attempts at a picture that fails the checks.", ge=0, le=50
@@ -118,7 +140,9 @@ class NewStudyConfig(Config):
     )
     dataset: DataConfig = group(DataConfig)
     agree: int = option(2, "N", "How many of three raters must agree.", ge=2, le=3)
-    per_rater: int | None = option(None, "N", "The most items that one rater gets.", ge=1)
+    per_rater: int | None = option(
+        None, "N", "The most items that one rater gets.", ge=1, le=MAX_COUNT
+    )
     completion_code: str | None = option(
         None, "CODE", "A code that raters see at the end, as Prolific needs."
     )
@@ -167,12 +191,16 @@ class LoraConfig(Config):
 
     panel: ClassVar[str] = "Training"
 
-    epochs: float = option(1.0, "X", "How many passes to make over the examples.", gt=0)
-    steps: int | None = option(None, "N", "How many steps to make, in place of --epochs.", ge=1)
-    batch_size: int | None = option(None, "N", "How many examples make a step. Default: 8.", ge=1)
-    learning_rate: float = option(2e-4, "X", "The learning rate at its peak.", gt=0)
+    epochs: float = option(1.0, "X", "How many passes to make over the examples.", gt=0, le=10_000)
+    steps: int | None = option(
+        None, "N", "How many steps to make, in place of --epochs.", ge=1, le=10_000_000
+    )
+    batch_size: int | None = option(
+        None, "N", "How many examples make a step. Default: 8.", ge=1, le=MAX_BATCH_SIZE
+    )
+    learning_rate: float = option(2e-4, "X", "The learning rate at its peak.", gt=0, le=10)
     rank: int = option(16, "N", "The rank of the LoRA matrices.", ge=1, le=1024)
-    save_every: int = option(50, "N", "How many steps lie between checkpoints.", ge=1)
+    save_every: int = option(50, "N", "How many steps lie between checkpoints.", ge=1, le=MAX_COUNT)
 
 
 class ExampleConfig(Config):
@@ -184,7 +212,7 @@ class ExampleConfig(Config):
         None, "FILE", "Your own wording, in the form that `folkways prompts` writes."
     )
     system: Location | None = option(None, "FILE", "A system prompt to train with.")
-    max_side: int | None = option(None, "PIXELS", "Shrink larger pictures.", ge=16)
+    max_side: int | None = option(None, "PIXELS", "Shrink larger pictures.", ge=16, le=MAX_SIDE)
     validation: float = option(
         0.1, "SHARE", "The share of the data to hold out for the validation loss.", ge=0, lt=1
     )

@@ -2,11 +2,13 @@
 
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field, WrapValidator
+
+from folkways.config.limits import MAX_AMOUNT
 
 
 def _as_list(value: object) -> object:
@@ -26,9 +28,12 @@ def _as_pair(value: str) -> tuple[str, str]:
 
 
 def _as_json(value: object) -> object:
-    if isinstance(value, str):
-        return json.loads(value)
-    return value or {}
+    try:
+        fields = json.loads(value) if isinstance(value, str) else value or {}
+        json.dumps(fields, allow_nan=False)  # Python reads NaN and 1e999, which no server takes
+    except (TypeError, RecursionError) as error:
+        raise ValueError(f"this cannot be sent as JSON ({error})") from None
+    return fields
 
 
 def _as_prices(value: object) -> object:
@@ -37,6 +42,14 @@ def _as_prices(value: object) -> object:
     if value.count(",") != 1:
         raise ValueError("write two prices with a comma between them, such as 2.5,10")
     return value.split(",")
+
+
+def _as_amount(value: object, check: Callable[[object], float]) -> float:
+    try:
+        return check(value)
+    except ValueError:
+        message = f"a price is a number that is at least 0 and at most {MAX_AMOUNT:,}"
+        raise ValueError(message) from None
 
 
 def _as_text(value: object) -> object:
@@ -57,5 +70,5 @@ Names = Annotated[list[Name], BeforeValidator(_as_list)]
 Pair = Annotated[tuple[str, str], BeforeValidator(_as_pair)]
 Pairs = Annotated[list[Pair], BeforeValidator(_as_list)]
 JsonObject = Annotated[dict[str, Any], BeforeValidator(_as_json)]
-Amount = Annotated[float, Field(ge=0)]
+Amount = Annotated[float, Field(ge=0, le=MAX_AMOUNT), WrapValidator(_as_amount)]
 Prices = Annotated[tuple[Amount, Amount] | None, BeforeValidator(_as_prices)]
