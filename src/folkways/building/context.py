@@ -79,6 +79,11 @@ class BuildContext:
         """The file or folder that the user asked to build from."""
         return Path(self.settings.source).expanduser()
 
+    @property
+    def encoding(self) -> str | None:
+        """What --encoding names, for text files that are not Unicode."""
+        return self._config.table.encoding
+
     def require_country(self) -> str:
         """Return --country, or raise `InputError` to ask for it."""
         if not self.settings.country:

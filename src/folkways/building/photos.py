@@ -1,7 +1,6 @@
 """A folder of photos: which are fit to use, what is known of them, and which match a text."""
 
 import logging
-import unicodedata
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
@@ -14,7 +13,7 @@ from folkways.building.context import BuildContext
 from folkways.core.errors import InputError, MediaError
 from folkways.core.request import Part, Picture
 from folkways.core.wording import listing
-from folkways.data.media import FileMedia, files_in, plain_path
+from folkways.data.media import FileMedia, files_in, plain_name, plain_path
 from folkways.data.near_duplicates import Fingerprint, alike, fingerprint
 from folkways.data.pictures import decode
 from folkways.data.tables.read import TABLE_SUFFIXES, read_table
@@ -159,5 +158,5 @@ def _read_metadata(folder: Path) -> dict[str, dict[str, str]]:
 
 
 def _name_key(name: str) -> str:
-    """Normalise a file's name, which a table may spell in another case or Unicode form."""
-    return unicodedata.normalize("NFC", name).casefold().strip()
+    """Normalise a file's name, which a table may spell in another case or with other spaces."""
+    return plain_name(name).casefold()

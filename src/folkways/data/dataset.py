@@ -173,10 +173,10 @@ def untranscribed(dataset: Dataset) -> dict[str, Media]:
     return {clip: dataset.media[clip] for clip in clips if clip in dataset.media}
 
 
-def with_subtitles(dataset: Dataset) -> Dataset:
+def with_subtitles(dataset: Dataset, encoding: str | None = None) -> Dataset:
     """Fill the empty cells of `transcript` from the subtitle files beside the clips."""
     transcripts = {
-        reference: subtitles_beside(clip.path)
+        reference: subtitles_beside(clip.path, encoding)
         for reference, clip in untranscribed(dataset).items()
         if isinstance(clip, sources.FileMedia)
     }
@@ -225,6 +225,8 @@ def _find_media(
     found: dict[str, Media] = {}
     refused: dict[str, dict[str, tuple[str, str]]] = {"missing_media": {}, "bad_table": {}}
     downloads = sources.Downloads()
+    locator = sources.Locator()
+    paths: dict[str, Path] = {}
     for file, cell in table.frame.select(FILE, column).drop_nulls().unique().iter_rows():
         folder = options.root or Path(file).parent
         if cell.startswith(EMBEDDED) and cell in table.embedded:
@@ -235,10 +237,15 @@ def _find_media(
             elif options.needed:
                 remedy = "Pass --allow-urls to fetch it, or download it and give its path"
                 refused["bad_table"][cell] = (f"'{shorten(cell)}' is a URL", remedy)
-        elif source.root and sources.escapes(cell, folder, options.root or source.root):
+            continue
+        path = locator.locate(cell, folder)
+        if source.root and sources.escapes(cell, path, options.root or source.root):
             problem = f"'{shorten(cell)}' lies outside the downloaded data set"
             refused["bad_table"][cell] = (problem, "A data set may only name its own files")
-        elif sources.exists(path := sources.locate(cell, folder)):
+        elif sources.exists(path) and not path.samefile(paths.setdefault(cell, path)):
+            problem = f"'{shorten(cell)}' names two files, in the folders of two tables"
+            refused["bad_table"][cell] = (problem, "Use one table, or give them different names")
+        elif sources.exists(path):
             found[cell] = sources.FileMedia(cell, path)
         elif options.needed and not options.skip_missing:
             remedy = "Mend the path, or pass --media-root DIR or --skip-missing"

@@ -4,6 +4,7 @@ import hashlib
 import io
 import os
 import posixpath
+import re
 import shutil
 import tempfile
 import unicodedata
@@ -11,6 +12,7 @@ import urllib.parse
 import urllib.request
 import weakref
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from http.client import HTTPException
@@ -18,8 +20,15 @@ from pathlib import Path, PureWindowsPath
 from typing import BinaryIO
 
 from folkways.core.errors import MediaError
+from folkways.data.folders import find_files
 from folkways.data.limits import MAX_PICTURE_BYTES
 
+CLIP_SUFFIXES = (
+    *(".mp4", ".m4v", ".mov", ".mkv", ".webm", ".avi", ".mpg", ".mpeg"),
+    *(".ts", ".flv", ".ogv", ".wmv", ".mxf"),
+)
+
+_ANY_SPACE = re.compile(r"\s")
 _URL_TIMEOUT_SECONDS = 30
 _TOO_LARGE = f"reaches the limit of {MAX_PICTURE_BYTES // 1_000_000} MB for a download"
 
@@ -113,18 +122,16 @@ class UrlMedia:
 
 
 def files_in(folder: Path, suffixes: Collection[str], but: Path | None = None) -> list[FileMedia]:
-    """List a folder's files at any depth, in name order, but not hidden ones or any under `but`."""
-    skipped = but.resolve() if but else None
-    files = []
-    for path in sorted(folder.rglob("*")):
-        if path.suffix.lower() not in suffixes or not path.is_file():
-            continue
-        relative = path.relative_to(folder)
-        is_hidden = any(part.startswith(".") for part in relative.parts)
-        is_skipped = skipped and path.resolve().is_relative_to(skipped)
-        if not is_hidden and not is_skipped:
-            files.append(FileMedia(relative.as_posix(), path))
-    return files
+    """List a folder's files at any depth, in name order, but not hidden ones or any under `but`.
+
+    The copies in a data set that we built there count only if there is nothing else.
+    """
+    found = find_files(folder, suffixes)
+    if but:
+        skipped = but.resolve()
+        found = [one for one in found if not one.path.resolve().is_relative_to(skipped)]
+    found = [one for one in found if not one.is_built] or found
+    return [FileMedia(one.path.relative_to(folder).as_posix(), one.path) for one in found]
 
 
 def is_url(reference: str) -> bool:
@@ -136,25 +143,55 @@ def plain_path(reference: str) -> str:
     return reference if is_url(reference) else posixpath.normpath(reference.replace("\\", "/"))
 
 
-def locate(reference: str, folder: Path) -> Path:
-    """Find the file that a cell names. macOS stores accents apart, so both forms are tried."""
-    decomposed = folder / unicodedata.normalize("NFD", reference)
-    return decomposed if not reference.isascii() and exists(decomposed) else folder / reference
+def plain_name(name: str) -> str:
+    """Give one spelling to names that look alike, whatever their form of accents and spaces."""
+    return _ANY_SPACE.sub(" ", unicodedata.normalize("NFC", name)).strip()
+
+
+class Locator:
+    """Finds the files that cells name, and lists each folder at most once to do so.
+
+    A cell's spaces and accents were tidied. A file's were not: macOS may store accents apart, and
+    puts a narrow space in a screenshot's name.
+    """
+
+    def __init__(self) -> None:
+        self._listings: dict[Path, dict[str, list[Path]]] = {}
+
+    def locate(self, reference: str, folder: Path) -> Path:
+        """Return the only file that fits, or else the path as it is written."""
+        written = folder / reference
+        if exists(written):
+            return written
+        anchor = Path(reference).anchor
+        paths = [folder / anchor]
+        for part in Path(reference).relative_to(anchor).parts:
+            paths = [entry for path in paths for entry in self._entries(path, part)]
+        files = list(filter(exists, paths))
+        return files[0] if len(files) == 1 else written
+
+    def _entries(self, folder: Path, name: str) -> list[Path]:
+        if folder not in self._listings:
+            listing = self._listings[folder] = {}
+            with suppress(OSError, ValueError):
+                for path in folder.iterdir():
+                    listing.setdefault(plain_name(path.name), []).append(path)
+        return self._listings[folder].get(plain_name(name), [folder / name])
 
 
 def exists(path: Path) -> bool:
     return os.path.isfile(path)  # noqa: PTH113 (Path.is_file raises on an overlong name)
 
 
-def escapes(reference: str, folder: Path, root: Path) -> bool:
-    """Whether a reference leaves a downloaded data set, by its name or through a link."""
+def escapes(reference: str, located: Path, root: Path) -> bool:
+    """Whether a reference, or the file found for it, leaves a downloaded data set."""
     from huggingface_hub import constants
 
-    path = Path(os.path.normpath(folder.absolute() / reference))
+    path = Path(os.path.normpath(located.absolute()))
     is_absolute = bool(PureWindowsPath(reference).anchor)  # in either system's spelling
     is_inside = path.is_relative_to(os.path.normpath(root.absolute()))
     if is_absolute or not is_inside:
         return True
     # The hub's cache keeps a data set's files as links into its own store.
     homes = (root.resolve(), Path(constants.HF_HUB_CACHE).resolve())
-    return exists(path) and not any(path.resolve().is_relative_to(home) for home in homes)
+    return exists(located) and not any(located.resolve().is_relative_to(home) for home in homes)

@@ -1,14 +1,19 @@
 """Find the table files that a DATA argument names: a file, a folder or a hub data set."""
 
 import re
-from dataclasses import dataclass
-from fnmatch import fnmatch
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
 from folkways.core.errors import InputError, unknown
+from folkways.core.problem import Problem
 from folkways.core.wording import listing, shorten
-from folkways.data.tables.read import tables_in
+from folkways.data.folders import find_files
+from folkways.data.hub_cards import HubConfig, read_config, splits_of
+from folkways.data.outputs import is_built_set, is_export
+from folkways.data.shards import require_every_shard, tables_of
+from folkways.data.splits import choose_split, find_split, split_of, splits_by_name
+from folkways.data.tables.read import TABLE_SUFFIXES
 
 PUBLISHED = {"culturalvqa": "hf:mair-lab/CulturalVQA"} | {
     f"cultural-counterfactuals:{config}": f"hf:thoughtworks/CulturalCounterfactuals:{config}"
@@ -16,9 +21,8 @@ PUBLISHED = {"culturalvqa": "hf:mair-lab/CulturalVQA"} | {
 }
 
 _HUB_NAME = re.compile(r"hf:(?P<repo>[\w.-]+/[\w.-]+)(?::(?P<config>[^@]+))?(?:@(?P<revision>.+))?")
-_SHARD = re.compile(r"[-_.]?\d+(-of-\d+)?(-[0-9a-f]{8,})?$")
-_SPLITS = ("test", "validation", "train")
-_NOT_DATA = ("dataset_info", "dataset_infos", "state")
+_CARD = "README.md"
+_NOT_DATA = ("config", "dataset_dict", "dataset_info", "dataset_infos", "state")
 
 
 @dataclass(frozen=True)
@@ -31,91 +35,180 @@ class Source:
     """The folder of a downloaded data set, outside which it may name no file."""
     revision: str | None = None
     is_starter: bool = False
+    split: str | None = None
+    """None for a table that was not chosen as a split."""
+    warnings: tuple[Problem, ...] = ()
+    """What was chosen, where there was a choice."""
+    may_have_subtitles: bool = False
 
 
-def find_source(data: str) -> Source:
-    """Resolve a DATA argument to its files, downloading a hub data set if need be."""
+@dataclass(frozen=True)
+class _Wanted:
+    """What the user asked for."""
+
+    name: str
+    split: str | None
+    to_train: bool
+
+
+def find_source(data: str, split: str | None = None, to_train: bool = False) -> Source:
+    """Resolve a DATA argument to its files, downloading a hub data set if need be.
+
+    Of several splits it takes `split`, or else the one for evaluation or, `to_train`, for training.
+    """
     path = Path(data).expanduser()
     if path.is_file():
         return Source(data, [path])
     name = PUBLISHED.get(data.lower(), data)
     if name.startswith("hf:"):
-        return _from_hub(name)
+        return _from_hub(_Wanted(name, split, to_train))
     if path.is_dir():
-        return Source(data, _one_table(data, list(tables_in(path)), path))
+        return _from_folder(_Wanted(data, split, to_train), path)
     raise InputError(
         f"{data}: no such file or folder. DATA is a table, a folder that holds one, "
         f"hf:ORG/NAME, starter or {', '.join(PUBLISHED)}."
     )
 
 
-def _one_table(name: str, files: list[Path], folder: Path) -> list[Path]:
-    """Choose the files of the one table in a folder. Of several splits, that is the test split."""
-    files = [path for path in files if path.stem not in _NOT_DATA]
-    metadata = [path for path in files if path.stem.lower() == "metadata"]
-    tables: dict[str, list[Path]] = {}
-    for path in metadata or files:
-        stem = _SHARD.sub("", path.stem) if _is_shard(path) else path.stem
-        key = (path.parent.relative_to(folder) / (stem + path.suffix)).as_posix()
-        tables.setdefault(key, []).append(path)
+def _from_folder(wanted: _Wanted, folder: Path) -> Source:
+    tables = _tables_in(folder)
+    config = None
+    if (folder / _CARD).is_file() and not is_built_set(folder):  # a copy of a hub data set
+        with suppress(InputError):  # a folder's config cannot be named, so its files have to tell
+            config = read_config(folder / _CARD, None)
+    if config and any(splits_of(config, tables, folder).values()):
+        return _by_card(wanted, config, tables, folder)
+    return _by_names(wanted, tables, folder)
+
+
+def _tables_in(folder: Path, follows_links: bool = True) -> list[Path]:
+    """List a folder's tables. What we wrote there, or what is linked, does not rival its own."""
+    own = []
+    others = []
+    for path, is_linked, is_built in find_files(folder, TABLE_SUFFIXES):
+        is_about_the_set = path.stem in _NOT_DATA and path.suffix == ".json"
+        if is_about_the_set or (is_linked and not follows_links):
+            continue
+        is_a_split = split_of(path.relative_to(folder)) is not None
+        if is_export(path) or ((is_linked or is_built) and not is_a_split):
+            others.append(path)
+        else:
+            own.append(path)
+    return own or others
+
+
+def _by_card(wanted: _Wanted, config: HubConfig, tables: list[Path], folder: Path) -> Source:
+    splits = splits_of(config, tables, folder)
+    split = choose_split(wanted.name, splits, wanted.split, wanted.to_train)
+    files = splits[split]
+    patterns = config.patterns.get(split, [f"{config.folder}/**"])
+    if not files:
+        raise InputError(
+            f"{wanted.name} holds no table where its card puts the split {split} "
+            f"({listing(patterns)}). Tables end in {listing(TABLE_SUFFIXES)}."
+        )
+    if any("*" in pattern for pattern in patterns):  # a card may name some shards on purpose
+        require_every_shard(wanted.name, files)
+    others = [name for name in splits if name != split]
+    return Source(wanted.name, files, split=split, warnings=_say_which(wanted, split, others))
+
+
+def _by_names(wanted: _Wanted, tables: list[Path], folder: Path) -> Source:
+    """Choose by the names of the files and of their folders."""
     if not tables:
-        raise InputError(f"{name} holds no table. Add a metadata.csv, or name the table's file.")
-    if all(map(_split_of, tables)):
-        named = {_split_of(key) for key in tables}
-        best = next(split for split in _SPLITS if split in named)
-        tables = {key: paths for key, paths in tables.items() if _split_of(key) == best}
+        raise InputError(
+            f"{wanted.name} holds no table. Add a metadata.csv, or name the table's file."
+        )
+    splits = splits_by_name(tables, folder)
+    loose = [path for path in tables if not split_of(path.relative_to(folder))]
+    if wanted.split:
+        split = find_split(splits, wanted.split)
+        files = splits[split] if split else _called(wanted.split, tables, folder)
+        if not files:
+            raise unknown(
+                f"--split of {wanted.name},", wanted.split, splits or _names(loose, folder)
+            )
+        return Source(wanted.name, _one_table(wanted, files, folder), split=split or wanted.split)
+
+    # Beside a table of no split, one word in another's name does not make that one the data.
+    has_splits = len(splits) > 1 or any(map(_metadata, splits.values()))
+    if _metadata(loose) or (loose and not has_splits):
+        files = _one_table(wanted, tables, folder)
+        taken = listing(_names(files, folder))
+        return Source(wanted.name, files, warnings=_say_which(wanted, taken, list(splits)))
+    split = choose_split(wanted.name, splits, None, wanted.to_train)
+    others = [*(name for name in splits if name != split), *_names(loose, folder)]
+    files = _one_table(wanted, splits[split], folder)
+    return Source(wanted.name, files, split=split, warnings=_say_which(wanted, split, others))
+
+
+def _called(name: str, tables: list[Path], folder: Path) -> list[Path]:
+    """Find the tables that have this name, or lie in a folder of this name."""
+    files = []
+    for table, shards in tables_of(tables).items():
+        parts = (table.stem, *table.relative_to(folder).parent.parts)
+        if name.lower() in map(str.lower, parts):
+            files += shards
+    return files
+
+
+def _one_table(wanted: _Wanted, files: list[Path], folder: Path) -> list[Path]:
+    tables = tables_of(_metadata(files) or files)
     if len(tables) > 1:
-        raise InputError(f"{name} holds several tables ({listing(tables)}). Name the one to use.")
+        raise InputError(
+            f"{wanted.name} holds several tables ({listing(_names(list(tables), folder))}). "
+            "Name the one to use, by its path or with --split."
+        )
     [shards] = tables.values()
-    _require_every_shard(name, shards)
+    require_every_shard(wanted.name, shards)
     return shards
 
 
-def _split_of(path: str) -> str | None:
-    words = re.split(r"[\W_]+", path.lower())
-    return next((split for split in _SPLITS if split in words), None)
+def _metadata(files: list[Path]) -> list[Path]:
+    return [path for path in files if path.stem.lower() == "metadata"]
 
 
-def _is_shard(path: Path) -> bool:
-    return path.suffix.lower() == ".parquet" or "-of-" in path.stem
+def _names(files: list[Path], folder: Path) -> list[str]:
+    return [table.relative_to(folder).as_posix() for table in tables_of(files)]
 
 
-def _require_every_shard(name: str, shards: list[Path]) -> None:
-    total = re.search(r"\d-of-(\d+)", shards[0].stem)
-    if total and len(shards) < int(total[1]):
-        raise InputError(
-            f"{name} has {len(shards)} of its {int(total[1])} shards. Download the rest, "
-            "or name one shard's file to use it alone."
-        )
+def _say_which(wanted: _Wanted, taken: str, others: list[str]) -> tuple[Problem, ...]:
+    if wanted.split or not others:
+        return ()
+    message = (
+        f"Of {wanted.name}, {taken} was read, and not {listing(others)}. Name a split with --split."
+    )
+    return (Problem(kind="split", message=message),)
 
 
-def _from_hub(name: str) -> Source:
-    parts = _HUB_NAME.fullmatch(name)
+def _from_hub(wanted: _Wanted) -> Source:
+    parts = _HUB_NAME.fullmatch(wanted.name)
     if not parts:
-        raise InputError(f"Cannot read '{name}'. Write hf:ORG/NAME[:CONFIG][@REVISION].")
-    repo = parts["repo"]
-    config = parts["config"]
-    folder = _download(repo, parts["revision"], ["README.md"])
-    declared = _declared_files(folder / "README.md", config)
-    if declared:
-        patterns = declared
-    elif config:
-        patterns = [f"{config}/*", f"data/{config}/*"]
+        raise InputError(f"Cannot read '{wanted.name}'. Write hf:ORG/NAME[:CONFIG][@REVISION].")
+    folder = _download(parts["repo"], parts["revision"], [_CARD])
+    config = read_config(folder / _CARD, parts["config"])
+    folder = _download(parts["repo"], parts["revision"], _files_needed(wanted, config))
+    tables = _tables_in(folder, follows_links=False)
+    if config:
+        source = _by_card(wanted, config, tables, folder)
     else:
-        patterns = ["*"]
-    is_sharded = all(pattern.endswith(("-*", ".parquet")) for pattern in patterns)
-    # Unless the table holds its pictures, they may lie anywhere in the data set.
-    folder = _download(repo, parts["revision"], patterns if is_sharded else None)
-    files = [
-        path
-        for path in tables_in(folder)
-        if any(fnmatch(path.relative_to(folder).as_posix(), pattern) for pattern in patterns)
-    ]
-    if declared and files and all(path.stem.lower() != "metadata" for path in files):
-        _require_every_shard(name, files)
-    else:
-        files = _one_table(name, files, folder)
-    return Source(name, files, root=folder, revision=folder.name)
+        if name := parts["config"]:
+            homes = (folder / name, folder / "data" / name)
+            tables = [path for path in tables if any(map(path.is_relative_to, homes))]
+        source = _by_names(wanted, tables, folder)
+    return replace(source, root=folder, revision=folder.name)
+
+
+def _files_needed(wanted: _Wanted, config: HubConfig | None) -> list[str] | None:
+    """None is all: unless the table holds its pictures, they may lie anywhere in the data set."""
+    if not (config and config.patterns):
+        return None
+    split = choose_split(wanted.name, config.patterns, wanted.split, wanted.to_train)
+    patterns = config.patterns[split]
+    if not all(pattern.endswith(("-*", ".parquet")) for pattern in patterns):
+        return None
+    # In a download's patterns, * crosses folders and **/ needs one.
+    return [pattern.replace("**/", "*") for pattern in patterns]
 
 
 def _download(repo: str, revision: str | None, patterns: list[str] | None) -> Path:
@@ -131,44 +224,3 @@ def _download(repo: str, revision: str | None, patterns: list[str] | None) -> Pa
             "your connection. A gated or private one needs `hf auth login`."
         ) from error
     return Path(folder)
-
-
-def _declared_files(card: Path, config: str | None) -> list[str]:
-    """Read the file patterns that a data set's card gives for a config."""
-    from huggingface_hub import metadata_load
-
-    try:
-        entries = (metadata_load(card) or {}).get("configs") or []
-        configs = {entry.get("config_name", "default"): entry for entry in entries}
-    except Exception:  # without a readable card, the file names tell
-        return []
-    if not configs:
-        return []
-    chosen = config or _default_config(configs)
-    if chosen not in configs:
-        raise unknown("config", chosen, configs)
-    entry = configs[chosen]
-    if entry.get("data_files"):
-        return _split_patterns(entry["data_files"])
-    return [f"{entry['data_dir']}/*"] if "data_dir" in entry else []
-
-
-def _default_config(configs: dict[str, Any]) -> str:
-    for name, entry in configs.items():
-        if name == "default" or entry.get("default"):
-            return name
-    if len(configs) > 1:
-        raise InputError(f"This data set has several configs. Add one of :{', :'.join(configs)}.")
-    return next(iter(configs))
-
-
-def _split_patterns(files: Any) -> list[str]:
-    """Take the test split, or else the best there is, from any form of a card's `data_files`."""
-    if isinstance(files, list) and isinstance(files[0], dict):
-        files = {entry.get("split"): entry.get("path") for entry in files}
-    if isinstance(files, dict):
-        split = next(split for split in (*_SPLITS, *files) if split in files)
-        files = files[split]
-    if not isinstance(files, list):
-        files = [files]
-    return [str(path) for path in files]

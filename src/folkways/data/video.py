@@ -95,7 +95,11 @@ def opened(media: Media) -> Iterator[Any]:
     """Open a clip with PyAV. Any failure while it is open becomes a `MediaError`."""
     try:
         options = {"format_whitelist": _CONTAINERS}
-        with media.open() as file, av.open(file, "r", container_options=options) as container:
+        with (
+            media.open() as file,
+            # A title may be in any encoding, and nothing here reads it.
+            av.open(file, "r", container_options=options, metadata_errors="replace") as container,
+        ):
             yield container
     except (av.FFmpegError, OSError, ValueError) as error:
         reason = shorten(getattr(error, "strerror", None) or str(error), 100)

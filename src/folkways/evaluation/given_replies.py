@@ -8,6 +8,7 @@ import polars as pl
 from folkways.config.groups import DataConfig
 from folkways.config.measuring import ScoreConfig
 from folkways.core.errors import InputError
+from folkways.core.reply import Finish
 from folkways.data.tables.schema import column_name
 from folkways.evaluation.selection import ALL, choose, make_workload, open_evaluated_task
 from folkways.evaluation.workload import Workload
@@ -20,8 +21,13 @@ from folkways.tasks.frames import KEY, REPLY
 def load(config: ScoreConfig) -> tuple[Workload, pl.DataFrame]:
     """Load the items and the replies. An item that lacks its reply gets an error in its place."""
     task = open_evaluated_task(config)
-    items = load_items(task, _for_the_data(config.dataset, task), needs_media=False)
     options = table_options(config.dataset.table)
+    words = {*conditions_of(task), *asked_probes(task), *Finish}
+    of_replies = [pair for pair in options.labels if pair[0].lower() in words]
+    of_data = [pair for pair in options.labels if pair not in of_replies]
+    data = _for_the_data(config.dataset, task)
+    items = load_items(task, data, needs_media=False, labels_for_others=of_replies)
+    options = replace(options, labels_for_others=of_data)
     if "sheet" not in unused_by_source(items.whole.source):  # it is the data's sheet
         options = replace(options, sheet=None)
     given = read_replies_file(config.replies, task, items.whole.frame["id"], options)

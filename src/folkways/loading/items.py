@@ -20,6 +20,7 @@ from folkways.data.dataset import (
     with_subtitles,
 )
 from folkways.data.sources import Source, find_source
+from folkways.data.tables.cells import Relabel
 from folkways.data.tables.read import kind_of_file
 from folkways.data.tables.schema import Column, TableOptions, column_name
 from folkways.loading.languages import check_language, with_languages
@@ -39,12 +40,18 @@ class Items:
 
 
 def load_items(
-    task: Task, config: DataConfig, needs_media: bool, columns: Sequence[Column] | None = None
+    task: Task,
+    config: DataConfig,
+    needs_media: bool,
+    columns: Sequence[Column] | None = None,
+    to_train: bool = False,
+    labels_for_others: Relabel = (),
 ) -> Items:
     """Load the data set and select from it. `columns` stand in for the task's own."""
-    whole = load_whole(task, config, needs_media or config.skip_missing, columns)
+    needs_media = needs_media or config.skip_missing
+    whole = load_whole(task, config, needs_media, columns, to_train, labels_for_others)
     log_warnings(whole.warnings)
-    selected = subtitled(task, whole)
+    selected = subtitled(task, whole, config.table.encoding)
     culture = task.layout.culture
 
     skipped: Counter[str] = Counter()
@@ -62,7 +69,12 @@ def load_items(
 
 
 def load_whole(
-    task: Task, config: DataConfig, needs_media: bool, columns: Sequence[Column] | None = None
+    task: Task,
+    config: DataConfig,
+    needs_media: bool,
+    columns: Sequence[Column] | None = None,
+    to_train: bool = False,
+    labels_for_others: Relabel = (),
 ) -> Dataset:
     """Read and validate every item, and give each its cluster."""
     if config.data == STARTER and task.about.starter:
@@ -70,9 +82,10 @@ def load_whole(
     elif config.data == STARTER and not Path(STARTER).exists():
         raise InputError(f"The task {task.name} has no starter set. Name a table of its items.")
     else:
-        source = find_source(config.data)
+        source = find_source(config.data, config.split, to_train)
+        source = replace(source, may_have_subtitles=_shows_transcripts(task))
     media = MediaOptions(config.media_root, config.allow_urls, needs_media, config.skip_missing)
-    options = table_options(config.table)
+    options = replace(table_options(config.table), labels_for_others=labels_for_others)
     columns = _with_file_name(columns or task.columns)
     dataset = load_dataset(source, columns, options, media, task.validate)
     items = dataset.frame
@@ -80,7 +93,8 @@ def load_whole(
     if config.language:
         items = items.with_columns(pl.col("language").fill_null(config.language))
     items = with_languages(task.prepare(items))
-    return replace(dataset, frame=items.with_columns(task.clusters(items).alias(CLUSTER)))
+    items = items.with_columns(task.clusters(items).alias(CLUSTER))
+    return replace(dataset, frame=items, warnings=[*source.warnings, *dataset.warnings])
 
 
 def _with_file_name(columns: Sequence[Column]) -> list[Column]:
@@ -92,11 +106,13 @@ def _with_file_name(columns: Sequence[Column]) -> list[Column]:
     return [aliased if column is media else column for column in columns]
 
 
-def subtitled(task: Task, dataset: Dataset) -> Dataset:
+def subtitled(task: Task, dataset: Dataset, encoding: str | None) -> Dataset:
     """Fill missing transcripts from the subtitles beside the clips, if the task shows any."""
-    if any(condition.transcript for condition in conditions_of(task).values()):
-        return with_subtitles(dataset)
-    return dataset
+    return with_subtitles(dataset, encoding) if _shows_transcripts(task) else dataset
+
+
+def _shows_transcripts(task: Task) -> bool:
+    return any(condition.transcript for condition in conditions_of(task).values())
 
 
 def table_options(config: TableConfig) -> TableOptions:
@@ -121,6 +137,10 @@ def unused_by_tables(files: Sequence[Path]) -> Unused:
 def unused_by_source(source: Source, other_files: Sequence[Path] = ()) -> Unused:
     """The same for a data set. `other_files` are read with the same options."""
     unused = unused_by_tables([*source.files, *other_files])
+    if source.may_have_subtitles:
+        unused.pop("encoding", None)
+    if source.split is None:
+        unused["split"] = "the data is one table"
     if source.is_starter:
         unused["media_root"] = "the starter set's pictures are drawn"
     return unused

@@ -19,7 +19,7 @@ from folkways.engine.embedding import embed
 from folkways.engine.engine import Engine
 from folkways.judges.vocabulary.embedding import can_read
 from folkways.loading.backends import open_engine
-from folkways.loading.items import load_whole
+from folkways.loading.items import load_whole, log_warnings
 from folkways.loading.judges import open_text_embedder
 from folkways.models.base import Model, ModelSettings
 from folkways.tasks.base import Task
@@ -46,6 +46,7 @@ def find_leaks(
     The `ids` of each problem are those of the items in `dataset`.
     """
     theirs = load_whole(task, other, needs_media=True)
+    log_warnings(theirs.source.warnings)
     model = None
     if has_norms(dataset.frame):
         model = open_text_embedder(embedder, settings)

@@ -1,5 +1,6 @@
 """Replies as a frame: gathered from a model, or read from a file made anywhere."""
 
+import logging
 from collections.abc import Iterable
 from dataclasses import replace
 from itertools import islice
@@ -83,6 +84,8 @@ def read_replies_file(
     )
     if not has_bad_cells:  # a bad cell took its default above, and would seem to repeat
         table.flag_repeats(KEY, "Keep one reply, or tell them apart by condition, probe or sample")
+    for warning in table.warnings:
+        logging.getLogger("folkways").warning("%s", warning.message)
     table.raise_faults()
     return table.frame.select(*KEY, "reply", "finish", "reason")
 

@@ -38,7 +38,7 @@ _BATCH_SIZE = 8
 def train_model(config: TrainConfig) -> Trained:
     task = open_task(config.task, config.examples.prompts, config.dataset.sample.seed)
     target = find_part(config.task, "training_target")
-    selected = load_items(task, config.dataset, needs_media=True).selected
+    selected = load_items(task, config.dataset, needs_media=True, to_train=True).selected
     config = config.drop_unused(_unused(config, selected))
     settings = model_settings(BackendConfig(hardware=config.hardware), config.examples.max_side)
 

@@ -32,7 +32,7 @@ def check_data(config: CheckConfig) -> CheckResult:
     """Load a data set and list its problems. A table that cannot be read is a result too."""
     task = open_task(config.asking.task)
     try:
-        dataset = subtitled(task, _load(task, config.dataset))
+        dataset = subtitled(task, _load(task, config.dataset), config.dataset.table.encoding)
     except TableError as error:
         problems = [fault.as_problem() for fault in error.faults]
         return CheckResult(items=error.rows, problems=problems)
@@ -84,7 +84,7 @@ def _missing_files(dataset: Dataset, task: Task) -> list[dict[str, str | None]]:
     for column in dataset.media_columns:
         rows = dataset.frame.filter(pl.col(column).is_in(absent))
         rows = rows.unique(column, keep="first", maintain_order=True)
-        missing += rows.select(column, *task.layout.locators).to_dicts()
+        missing += task.place_in_sources(rows).select(column, *task.layout.locators).to_dicts()
     return missing
 
 

@@ -61,7 +61,8 @@ def test_the_released_layout(shared, serve, tmp_path, out):
     checked = cli("check", "video", layout, "--media-root", tmp_path)
     assert checked.returncode == 2
     assert "6 files are missing" in checked.stdout
-    assert "https://www.youtube.com/watch?v=Le22g4O5FOc  75  90" in checked.stdout
+    assert "https://www.youtube.com/watch?v=Le22g4O5FOc  540  555" in checked.stdout
+    assert "Le22g4O5FOc  855  870" in checked.stdout
     for row in folkways.check("video", layout).missing[2:4]:
         (tmp_path / row["video"]).parent.mkdir(parents=True)
         write_clip(tmp_path / row["video"], range(40))

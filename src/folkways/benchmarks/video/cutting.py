@@ -1,6 +1,6 @@
 """Cut long videos into clips of equal length, each with its subtitles."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -9,14 +9,13 @@ from folkways.building.context import BuildContext
 from folkways.core.errors import InputError, MediaError
 from folkways.core.hashing import digest
 from folkways.data.clips import cut_clip
-from folkways.data.media import FileMedia, files_in
-from folkways.data.subtitles import subtitles_beside
+from folkways.data.media import CLIP_SUFFIXES, FileMedia, files_in
+from folkways.data.subtitles import Cue, cues_beside, spoken_text
 from folkways.data.video import measure
 from folkways.engine.progress import Progress
 
 CLIP_SECONDS = 15
 _MIN_SECONDS = 3
-_SUFFIXES = ".mp4 .m4v .mov .mkv .webm .avi .mpg .mpeg .ts .flv .ogv .wmv .mxf"
 
 
 @dataclass(frozen=True)
@@ -26,6 +25,8 @@ class Segment:
     video: FileMedia
     start: int
     end: float
+    cues: Sequence[Cue]
+    """Those of the whole video."""
 
     @property
     def name(self) -> str:
@@ -39,9 +40,7 @@ class Segment:
 
     def subtitles(self) -> str | None:
         """Read what is said in it, which may be nothing. None if the video has no subtitles."""
-        if not subtitles_beside(self.video.path):
-            return None
-        return subtitles_beside(self.video.path, (self.start, self.end)) or ""
+        return spoken_text(self.cues, (self.start, self.end)) if self.cues else None
 
 
 class CutClip(NamedTuple):
@@ -80,10 +79,11 @@ def _segments(build: BuildContext) -> Iterator[Segment]:
         except MediaError as error:
             build.drop(video.name, "unreadable", str(error))
             continue
+        cues = cues_beside(video.path, build.encoding)
         for start in range(0, int(duration) + 1, CLIP_SECONDS):
             remaining = duration - start
             if start == 0 or remaining >= _MIN_SECONDS:
-                yield Segment(video, start, min(start + CLIP_SECONDS, duration))
+                yield Segment(video, start, min(start + CLIP_SECONDS, duration), cues)
             elif remaining >= 1:  # less than a second is not worth a line on the card
                 build.drop(f"the end of {video.name}", "too short")
 
@@ -92,7 +92,7 @@ def _videos(build: BuildContext) -> list[FileMedia]:
     source = build.source
     if source.is_file():
         return [FileMedia(source.name, source)]
-    videos = files_in(source, _SUFFIXES.split(), but=build.folder.path)
+    videos = files_in(source, CLIP_SUFFIXES, but=build.folder.path)
     if not videos:
         raise InputError(f"{source} is not a video, or a folder that holds any.")
     return videos

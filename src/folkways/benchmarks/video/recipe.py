@@ -132,7 +132,7 @@ def _as_list(evidence: str | None) -> list[str]:
 
 
 def _options(config: RecipeConfig) -> list[str]:
-    options = ["country", "language", "limit", "transcriber", *WRITER_OPTIONS]
+    options = ["country", "language", "limit", "transcriber", "encoding", *WRITER_OPTIONS]
     if config.model:
         options += ["frames", "max_side", "prompts"]
     return options

@@ -16,7 +16,7 @@ from pathlib import Path
 
 import polars as pl
 
-from folkways.benchmarks.video import effects, lint, metrics
+from folkways.benchmarks.video import effects, lint, metrics, sections, times
 from folkways.benchmarks.video.answers import LABELS, SPELLINGS, AnswerReader, costliest_reply
 from folkways.core.metric import Effect, Metric
 from folkways.core.problem import Problem
@@ -175,8 +175,14 @@ class Video(Task):
     def effects(self, rows: pl.DataFrame) -> Iterable[Effect | Problem]:
         return effects.effects(rows)
 
+    def place_in_sources(self, items: pl.DataFrame) -> pl.DataFrame:
+        return sections.in_source_videos(items)
+
     def lint(self, dataset: Dataset) -> Iterable[Problem]:
-        return lint.data_problems(dataset.frame)
+        absent = dataset.keep(~dataset.showing(list(dataset.media)))
+        yield from lint.data_problems(dataset.frame)
+        yield from times.time_problems(dataset)
+        yield from sections.unknown_sections(absent.frame)
 
     def warnings(self, rows: pl.DataFrame, metrics: Sequence[Metric]) -> Iterable[Problem]:
         return lint.run_problems(rows, self.settings.has_model_judge)

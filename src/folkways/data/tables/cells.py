@@ -10,10 +10,11 @@ from typing import Any
 
 import polars as pl
 
+from folkways.core.problem import Problem
 from folkways.core.wording import listing, shorten, valid_unicode
 from folkways.data.countries import country_name
 from folkways.data.tables.json_rows import JsonError, parse_json
-from folkways.data.tables.schema import Column
+from folkways.data.tables.schema import Column, Schema
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 _PYTHON_LIST = re.compile(rf"\[\s*(?:(?:{_QUOTED}|None|nan|[0-9.]++)[\s,]*+)*+\]")
@@ -62,6 +63,26 @@ def convert(cells: pl.Series, column: Column, relabel: Relabel) -> tuple[pl.Seri
         case "picture" | "video":
             return _each_distinct(cells, _read_path)
     return cells, {}
+
+
+def unmatched_labels(frame: pl.DataFrame, schema: Schema, file: str) -> list[Problem]:
+    """Warn of each --label whose word is in no cell that holds a label or a country."""
+    options = schema.options
+    pairs = [pair for pair in options.labels if pair not in options.labels_for_others]
+    if not pairs:
+        return []
+    names = [column.name for column in schema.columns if column.kind in ("label", "country")]
+    words = {_label(cell) for name in names for cell in frame[name].drop_nulls().unique()}
+    problems = []
+    for ours, theirs in pairs:
+        if _label(theirs) not in words:
+            hint = " Your own word comes after the =." if _label(ours) in words else ""
+            message = (
+                f"--label {shorten(ours)}={shorten(theirs)} has no effect, as no label or country "
+                f"in {file} is '{shorten(theirs)}'.{hint}"
+            )
+            problems.append(Problem(kind="unmatched_label", message=message))
+    return problems
 
 
 def merge_spellings(cells: pl.Series) -> pl.Series:

@@ -59,10 +59,10 @@ def open_text(path: Path, encoding: str, newline: str | None = None) -> Iterator
         raise TableError([Fault(str(path), f"the file is not valid {encoding}", remedy)]) from None
 
 
-def read_text(path: Path) -> str:
+def read_text(path: Path, given: str | None = None) -> str:
     """Read a text file in any common encoding, and log a warning if that was a guess."""
     try:
-        encoding, warnings = detect_encoding(path, None)
+        encoding, warnings = detect_encoding(path, given)
         for warning in warnings:
             logging.getLogger("folkways").warning(warning.message)
         with open_text(path, encoding) as file:

@@ -1,6 +1,6 @@
 """Read one table from its files, and list all that is wrong with it at once."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
@@ -12,7 +12,7 @@ from folkways.core.problem import Problem
 from folkways.core.request import Media
 from folkways.core.wording import shorten
 from folkways.data.limits import MAX_CELL_BYTES
-from folkways.data.tables.cells import convert, tidy
+from folkways.data.tables.cells import convert, tidy, unmatched_labels
 from folkways.data.tables.delimited import read_delimited
 from folkways.data.tables.json_rows import read_json
 from folkways.data.tables.parquet import ParquetReader
@@ -90,6 +90,7 @@ def read_table(files: Sequence[Path], schema: Schema) -> Table:
     if table.frame.is_empty():
         empty = Fault(str(files[0]), "the table has no rows", "Add rows below the header")
         raise TableError([*table.faults, empty])
+    table.warnings += unmatched_labels(table.frame, schema, str(files[0]))
     for column in schema.columns:
         _convert(table, column, schema)
     return table
@@ -147,11 +148,3 @@ def _convert(table: Table, column: Column, schema: Schema) -> None:
     if bad_cells:
         table.flag(cells.is_in(list(bad_cells)), column.name, bad_cells.__getitem__)
     table.frame = table.frame.with_columns(converted)
-
-
-def tables_in(folder: Path) -> Iterator[Path]:
-    """Yield the table files at any depth, in name order, but not hidden or Excel's lock files."""
-    for path in sorted(folder.rglob("*")):
-        hidden = any(part.startswith((".", "~$")) for part in path.relative_to(folder).parts)
-        if path.suffix.lower() in TABLE_SUFFIXES and not hidden and path.is_file():
-            yield path

@@ -56,6 +56,8 @@ class TableOptions:
     labels: Sequence[tuple[str, str]] = ()
     sheet: str | None = None
     encoding: str | None = None
+    labels_for_others: Sequence[tuple[str, str]] = ()
+    """Those of `labels` that are meant for another table, and so need not match in this one."""
 
 
 @lru_cache(maxsize=4096)
