@@ -2,13 +2,15 @@
 
 import re
 import tomllib
+import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from folkways.config.groups import GateConfig
+from folkways.config.groups import CostConfig, GateConfig
 from folkways.config.measuring import RunConfig
 from folkways.core.errors import InputError, unknown
 from folkways.core.hashing import digest
@@ -38,9 +40,10 @@ class Plan:
 def parse_plan(text: str, home: Path) -> Plan:
     try:
         table = tomllib.loads(text.lstrip("\ufeff"))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
+    except (ValueError, RecursionError) as error:  # a number or a nesting may be too large
         raise InputError(f"This is not valid TOML: {error}.") from None
     shared = _checked(table, ("models", "tasks"))
+    CostConfig.of(max_cost=shared.get("max_cost"))  # it limits the whole, whatever each run's is
     models = _entries(shared.pop("models", None), "model")
     tasks = _entries(shared.pop("tasks", None), "task")
     return Plan(shared, models, tasks, home)
@@ -122,7 +125,8 @@ def _folder_names(entries: Sequence[Keywords], key: str) -> list[str]:
 
 
 def _folder_name(text: str) -> str:
-    return re.sub(r"[^\w.]+", "-", text).strip("-.")[-_LONGEST_FOLDER_NAME:]
+    composed = unicodedata.normalize("NFC", text)
+    return re.sub(r"[^\w.]+", "-", composed).strip("-.")[-_LONGEST_FOLDER_NAME:]
 
 
 def _with_paths_from(home: Path, keywords: Keywords) -> Keywords:
@@ -140,4 +144,7 @@ def _located(home: Path, value: object) -> object:
         return [_located(home, one) for one in value]
     if not isinstance(value, str) or value in (STARTER, *PUBLISHED) or value.startswith("hf:"):
         return value
-    return str(home / Path(value).expanduser())
+    path = Path(value)
+    with suppress(RuntimeError, ValueError):  # a ~ that names no user is part of the name
+        path = path.expanduser()
+    return str(home / path)

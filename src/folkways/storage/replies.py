@@ -1,5 +1,6 @@
 """Replies as a frame: gathered from a model, or read from a file made anywhere."""
 
+import logging
 from collections.abc import Iterable
 from dataclasses import replace
 from itertools import islice
@@ -9,6 +10,7 @@ import polars as pl
 
 from folkways.core.reply import Finish, Reply
 from folkways.core.wording import listing, shorten
+from folkways.data.tables.ids import as_known
 from folkways.data.tables.read import read_table
 from folkways.data.tables.schema import Column, Schema, TableOptions
 from folkways.tasks.base import Task, asked_probes, conditions_of
@@ -75,6 +77,7 @@ def read_replies_file(
     table.frame = table.frame.with_columns(
         pl.col(name).fill_null(default) for name, default in defaults.items()
     )
+    table.frame = table.frame.with_columns(as_known(table.frame["id"], ids))
     remedy = f"Use the data's ids, such as {listing(ids.head(3))}"
     table.flag(
         ~pl.col("id").is_in(ids.implode()),
@@ -83,6 +86,8 @@ def read_replies_file(
     )
     if not has_bad_cells:  # a bad cell took its default above, and would seem to repeat
         table.flag_repeats(KEY, "Keep one reply, or tell them apart by condition, probe or sample")
+    for warning in table.warnings:
+        logging.getLogger("folkways").warning("%s", warning.message)
     table.raise_faults()
     return table.frame.select(*KEY, "reply", "finish", "reason")
 
