@@ -41,7 +41,8 @@ from folkways.tasks.frames import KEY, REPLY
 _OPTIONS = (
     "data condition probe protocol prompts system limit seed samples wordings temperature "
     "max_tokens max_side frames judge reader scale judge_base_url judge_max_tokens lexicon "
-    "embedder language column label sheet encoding media_root skip_missing allow_urls"
+    "embedder language column label sheet encoding media_root skip_missing allow_urls "
+    "limit_seed split"
 )
 _FINISHES = {
     "max_tokens": Finish.LENGTH,

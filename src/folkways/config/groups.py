@@ -86,6 +86,15 @@ class DataConfig(Config):
         EXECUTION,
     )
     sample: SampleConfig = group(SampleConfig)
+    limit_seed: int | None = option(
+        None,
+        "N",
+        "The seed of the --limit sample alone, so that runs with other seeds share their items. "
+        "Default: --seed.",
+        RESULTS,
+        ge=0,
+        le=2**31 - 1,
+    )
     table: TableConfig = group(TableConfig)
     media_root: Location | None = option(
         None, "DIR", "The folder that media paths start from. Default: the table's.", EXECUTION

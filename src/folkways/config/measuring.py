@@ -30,11 +30,11 @@ class OutputConfig(Config):
 
     out: Location = option(Path(), "DIR", "The run folder to write.")
     overwrite: bool = option(False, "", "Replace a different run, and edits to our files.")
-    gap_by: Names = option(
-        [], "COLUMN", "Also test for gaps between this column's values. Repeatable.", EXECUTION
-    )
     by: Names = option(
         [], "COLUMN", "Also give the figures for each value of this column. Repeatable.", EXECUTION
+    )
+    gap_by: Names = option(
+        [], "COLUMN", "Also test for gaps between this column's values. Repeatable.", EXECUTION
     )
     no_media: bool = option(False, "", _NO_MEDIA, EXECUTION)
     export: Location | None = option(
@@ -128,9 +128,6 @@ class JudgeAgreementConfig(Config):
 
 class RaterAgreementConfig(Config):
     ratings: Name = option("", "RATINGS", "A table with the columns item, rater and label.")
-    gap_by: Names = option(
-        [], "COLUMN", "Also test for gaps between this column's values. Repeatable.", EXECUTION
-    )
     by: Names = option([], "COLUMN", "Also give the figures for each value of this column.")
     table: TableConfig = group(TableConfig)
 

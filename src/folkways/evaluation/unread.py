@@ -61,6 +61,6 @@ def with_caveats(lags: Sequence[Lag], rows: pl.DataFrame, culture: str) -> list[
             caveat = f"{percent(own['unread'])} of its replies are in a language that has no file"
         elif own["unparsed"] - (least_ahead or 0) >= _NOTABLE_SHARE:
             caveat = f"no answer was found in {percent(own['unparsed'])} of its replies"
-        caveat = caveat and f"This lag could be the reader's own: {caveat}."
-        marked.append(lag.model_copy(update={"caveat": caveat}))
+        caveats = [lag.caveat, caveat and f"This lag could be the reader's own: {caveat}."]
+        marked.append(lag.model_copy(update={"caveat": " ".join(filter(None, caveats)) or None}))
     return marked

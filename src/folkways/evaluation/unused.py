@@ -64,6 +64,8 @@ def _unused_in_scoring(config: EvaluationConfig, workload: Workload) -> Unused:
     unused |= unused_by_judge(config.judging.without(unused))
     if task.layout.stratify_by:
         unused["gap_by"] = f"{task.name} has no score that could lag"
+    if not config.dataset.sample.limit:
+        unused["limit_seed"] = "there is no --limit"
     if not task.defaults.has_scale:
         unused["scale"] = f"{task.name} has no choice of scales"
     if not set(task.defaults.published) & set(config.options()):

@@ -63,8 +63,8 @@ def load_items(
             raise InputError(f"No item of {config.data} has readable media. Check --media-root.")
 
     if limit := config.sample.limit:
-        is_drawn = sample_clusters(selected.frame, CLUSTER, culture, limit, config.sample.seed)
-        selected = selected.keep(is_drawn)
+        seed = config.sample.seed if config.limit_seed is None else config.limit_seed
+        selected = selected.keep(sample_clusters(selected.frame, CLUSTER, culture, limit, seed))
     return Items(whole, selected, dict(sorted(skipped.items())))
 
 

@@ -12,7 +12,8 @@ from pathlib import Path
 
 import polars as pl
 
-from folkways.benchmarks.norms import metrics, pairs
+from folkways.benchmarks.norms import metrics as norm_metrics
+from folkways.benchmarks.norms import pairs
 from folkways.benchmarks.norms.labels import LABELS, SPELLINGS, label_reader
 from folkways.core.metric import Metric
 from folkways.core.problem import Problem
@@ -54,19 +55,19 @@ class Norms(Task):
         Probe(
             "label",
             metrics=(
-                metrics.PAIR_ACCURACY,
+                norm_metrics.PAIR_ACCURACY,
                 labelled.macro_f1(LABELS),
                 ACCURACY,
                 labelled.f1_by_label(LABELS),
-                metrics.PAIR_DISCRIMINATION,
+                norm_metrics.PAIR_DISCRIMINATION,
                 labelled.balanced_accuracy(LABELS),
-                *metrics.BARRIERS,
+                *norm_metrics.BARRIERS,
             ),
             leading=("pair_accuracy", "accuracy"),
             baselines=(
-                Baseline(metrics.chance, has_interval=False),
-                Baseline(metrics.coin, has_interval=False),
-                Baseline(metrics.majority),
+                Baseline(norm_metrics.chance, has_interval=False),
+                Baseline(norm_metrics.coin, has_interval=False),
+                Baseline(norm_metrics.majority),
             ),
             chooses=True,
             answer_modes=("generate", "likelihood"),
@@ -129,9 +130,10 @@ class Norms(Task):
     def lint(self, dataset: Dataset) -> Iterable[Problem]:
         return pairs.data_problems(dataset)
 
-    def warnings(self, rows: pl.DataFrame, figures: Sequence[Metric]) -> Iterable[Problem]:
-        yield from labelled.one_answer_problems(rows.filter(pl.col("condition") != "blind"), "country")
-        yield from metrics.negative_barriers(figures)
+    def warnings(self, rows: pl.DataFrame, metrics: Sequence[Metric]) -> Iterable[Problem]:
+        shown = rows.filter(pl.col("condition") != "blind")
+        yield from labelled.one_answer_problems(shown, "country")
+        yield from norm_metrics.negative_barriers(metrics)
 
     @cached_property
     def _reader(self) -> LabelReader:

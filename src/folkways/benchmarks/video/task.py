@@ -186,7 +186,8 @@ class Video(Task):
         yield from sections.unknown_sections(absent.frame)
 
     def warnings(self, rows: pl.DataFrame, metrics: Sequence[Metric]) -> Iterable[Problem]:
-        return lint.run_problems(rows, self.settings.has_model_judge)
+        yield from lint.run_problems(rows, self.settings.has_model_judge)
+        yield from labelled.one_answer_problems(rows.filter(probe="classify"), "country")
 
     @cached_property
     def _reader(self) -> AnswerReader:
