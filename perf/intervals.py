@@ -21,7 +21,7 @@ def draw(share, clusters, is_correlated):
 
 
 def share_of(sums):
-    return estimate(sums, int(sums[:, 1].sum()))
+    return estimate(sums, int(sums[:, 1].sum()), sizes=sums[:, 1])
 
 
 def coverage(truth, estimates):
@@ -49,7 +49,7 @@ def country_means():
         truths = np.linspace(0.3, 0.7, len(sizes))
         group, n = np.repeat(np.arange(len(sizes)), sizes), sum(sizes)
         estimates = (
-            mean_over_groups(draw(truths[group], n, False), np.arange(n), group, n)
+            mean_over_groups(draw(truths[group], n, False), np.arange(n), group, np.ones(n), n)
             for _ in range(TRIALS)
         )
         row(sizes, coverage(truths.mean(), estimates))
@@ -86,7 +86,7 @@ def equal_countries():
             gap({str(at): share_of(draw(0.6, clusters, True)) for at in range(countries)})
             for _ in range(TRIALS // 5)
         ]
-        lagging = np.mean([bool(found.behind) for found in gaps])
+        lagging = np.mean([found.low > 0 for found in gaps])
         row(countries, clusters, lagging, f"{np.mean([found.value for found in gaps]):.2f}")
 
 

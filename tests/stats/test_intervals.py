@@ -53,7 +53,7 @@ def test_the_mean_over_groups_equals_a_plain_jackknife():
 
     x = mean(cluster >= 0)
     variance = jackknife_variance([mean(cluster != c) for c in range(6)])
-    found = mean_over_groups(sums, cluster, group, 16)
+    found = mean_over_groups(sums, cluster, group, sums[:, 1], 16)
     assert (found.value, found.effective_n) == pytest.approx((x, x * (1 - x) / variance))
 
 
@@ -81,16 +81,14 @@ def countries(random, shares, size):
 def test_equal_countries_are_rarely_told_apart(count, size):
     random = np.random.default_rng(2)
     gaps = [gap(countries(random, [0.6] * count, size)) for _ in range(500)]
-    assert np.mean([bool(found.behind) for found in gaps]) <= 0.05
-    assert all(bool(found.behind) == (found.low > 0) for found in gaps)
+    assert np.mean([found.low > 0 for found in gaps]) <= 0.05
     observed = np.mean([found.value for found in gaps])
     assert np.mean([found.by_chance for found in gaps]) == pytest.approx(observed, rel=0.1)
 
 
-def test_a_planted_lag_is_found():
+def test_a_planted_gap_is_found():
     found = gap(countries(np.random.default_rng(3), [0.7, 0.7, 0.3, 0.7], 150))
-    assert found.behind == {"2": ["0", "1", "3"]}
-    assert found.low < 0.4 < found.high
+    assert 0 < found.low < 0.4 < found.high
 
 
 def test_the_gap_of_two_large_samples_is_newcombes():

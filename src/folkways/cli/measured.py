@@ -108,7 +108,13 @@ def _print_overall(out: Console, results: Results) -> None:
 
     rows = []
     for row in overall:
-        is_main = row.name in (first_of_probe[row.probe], *results.ratings, CORRECTED, DISCRIMINATION, WORDING_SPREAD)
+        is_main = row.name in (
+            first_of_probe[row.probe],
+            *results.ratings,
+            CORRECTED,
+            DISCRIMINATION,
+            WORDING_SPREAD,
+        )
         spans_conditions = row.condition is None
         if is_main or spans_conditions:
             rows.append([row.condition or "", row.probe, row.name, _cell(row, results), row.n])

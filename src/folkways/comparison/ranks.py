@@ -108,7 +108,9 @@ def _caveat(runs: Sequence[Run]) -> str | None:
         names.add("pictures")
     sentences = []
     if names:
-        sentences.append(f"These runs differ in {listing(sorted(names))} too, and not only in the model.")
+        sentences.append(
+            f"These runs differ in {listing(sorted(names))} too, and not only in the model."
+        )
     if len(runs) > 1 and not first.layout.stratify_by:
         if all(corrected_rows(run, run.results.headline.condition) for run in runs):
             sentences.append("The ranks are by the accuracy that people's verdicts corrected.")

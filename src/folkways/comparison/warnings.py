@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
-from folkways.core.metric import CORRECTED
 from folkways.comparison.corrected import corrected_rows
 from folkways.comparison.pairing import Side
 from folkways.config.base import Role
 from folkways.config.groups import GenerationConfig, JudgeConfig
+from folkways.core.metric import CORRECTED
 from folkways.core.problem import Problem
 from folkways.core.wording import count, listing
 from folkways.storage.folder import Run
@@ -57,7 +57,9 @@ def about_pair(side: Side, first: Side, task: Task) -> Iterator[Problem]:
             )
             yield Problem(kind=f"different_{kind}", message=message)
     is_corrected = [bool(corrected_rows(s.run, s.conditions[0])) for s in (side, first)]
-    was_graded = any(CORRECTED in names for r in (one, other) for names in r.layout.metrics.values())
+    was_graded = any(
+        CORRECTED in names for r in (one, other) for names in r.layout.metrics.values()
+    )
     if was_graded and not all(is_corrected):
         message = (
             f"People's verdicts do not correct both {side.name} and {first.name} in every "

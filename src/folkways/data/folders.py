@@ -21,7 +21,7 @@ class Found(NamedTuple):
     """Whether it belongs to a data set that we wrote into a subfolder."""
 
 
-def find_files(folder: Path, suffixes: Collection[str]) -> list[Found]:
+def find_files(folder: Path, suffixes: Collection[str] | None = None) -> list[Found]:
     """List a folder's files at any depth, in name order, without hidden ones and our own results.
 
     Links to folders are followed. Each folder is read once, under its own name if it has one here.
@@ -46,7 +46,7 @@ def find_files(folder: Path, suffixes: Collection[str]) -> list[Found]:
                     waiting.append(Found(path, True, is_built))
                 else:
                     waiting.appendleft(Found(path, here.is_linked, is_built))
-            elif path.suffix.lower() in suffixes and entry.is_file():
+            elif (suffixes is None or path.suffix.lower() in suffixes) and entry.is_file():
                 found.append(here._replace(path=path))
     return sorted(found)
 

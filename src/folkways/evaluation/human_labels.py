@@ -16,7 +16,6 @@ from folkways.evaluation.workload import Workload
 from folkways.loading.items import log_warnings
 from folkways.loading.verdicts import CORRECT, verdicts_file
 from folkways.stats.correction import Corrected, Stratum, correct, differences, weighted_sum
-from folkways.stats.intervals import Floats
 from folkways.stats.measure import CLUSTER, Measure
 from folkways.stats.slicing import Metrics
 from folkways.tasks.frames import REPLY

@@ -39,7 +39,9 @@ class PairedTest(NamedTuple):
     p: float
 
     def widened(self, other: "PairedTest") -> "PairedTest":
-        return PairedTest(min(self.low, other.low), max(self.high, other.high), max(self.p, other.p))
+        return PairedTest(
+            min(self.low, other.low), max(self.high, other.high), max(self.p, other.p)
+        )
 
 
 class PairedDifference(NamedTuple):
@@ -214,7 +216,9 @@ def _overall_and_by_slice(
         if rows.is_empty():
             continue
         n = dict(rows.group_by("_slice").agg(_n=pl.col(unit).n_unique()).iter_rows())
-        cells = rows.select("_slice", CLUSTER).unique().sort("_slice", CLUSTER).with_row_index("_at")
+        cells = (
+            rows.select("_slice", CLUSTER).unique().sort("_slice", CLUSTER).with_row_index("_at")
+        )
         rows = rows.join(cells, on=["_slice", CLUSTER], maintain_order="left")
         values = rows["_sums"].to_numpy()
         sums = np.zeros((len(cells), wordings, values.shape[1]))

@@ -22,8 +22,6 @@ class Gap:
     high: float
     by_chance: float
     """The mean gap that equal cultures of these sizes would show."""
-    behind: dict[str, list[str]]
-    """Each culture that really lags, with those that it is behind."""
     cultures: list[str]
 
 
@@ -38,18 +36,15 @@ def gap(estimates: Mapping[str, Estimate]) -> Gap | None:
     for name, estimate in large.items():
         margin_below[name], margin_above[name] = margins(estimate, alpha)
     low = high = 0.0
-    behind: dict[str, list[str]] = {}
     for better, worse in permutations(large, 2):
         difference = large[better].value - large[worse].value
         pair_low = difference - math.hypot(margin_below[better], margin_above[worse])
         pair_high = difference + math.hypot(margin_above[better], margin_below[worse])
         low = max(low, pair_low)
         high = max(high, pair_high)
-        if pair_low > 0:
-            behind.setdefault(worse, []).append(better)
     values = [estimate.value for estimate in large.values()]
     by_chance = _gap_by_chance(list(large.values()))
-    return Gap(max(values) - min(values), low, high, by_chance, behind, list(large))
+    return Gap(max(values) - min(values), low, high, by_chance, list(large))
 
 
 def pair_alpha(groups: int) -> float:

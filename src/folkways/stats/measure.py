@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-import numpy as np
 import polars as pl
 
 from folkways.stats.intervals import Estimate, Floats, Formula, estimate, ratio
@@ -118,7 +117,9 @@ class Measure:
         own = replace(self, rows=self.rows.drop_nulls(column))
         keys, sums = own.sums(column, CLUSTER)
         n = dict(own.scored.group_by(column).agg(_n=pl.col(self.unit).n_unique()).iter_rows())
-        found = {value: self.estimate(part, n[value]) for value, part in split_by(keys[column], sums)}
+        found = {
+            value: self.estimate(part, n[value]) for value, part in split_by(keys[column], sums)
+        }
         return {str(value): found.get(value) for value in sorted(own.rows[column].unique())}
 
 

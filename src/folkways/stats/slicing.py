@@ -1,14 +1,12 @@
 """Turn scored rows into metric rows, overall and by slice. One slicer serves every task."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
-import polars as pl
 
-from folkways.core.metric import BASELINE, Association, Diagnosis, Lag, Metric
-from folkways.stats.gaps import gap
-from folkways.stats.intervals import Estimate, Floats, Formula, estimate, mean_over_groups, ratio
+from folkways.core.metric import Association, Diagnosis, Lag, Metric
+from folkways.stats.intervals import Estimate, mean_over_groups
 from folkways.stats.measure import CLUSTER, Measure
 
 ACROSS_CULTURES = ("mean", "gap", "gap_by_chance")
@@ -25,13 +23,8 @@ class Metrics:
     diagnoses: dict[str, Diagnosis] = field(default_factory=dict)
     associations: list[Association] = field(default_factory=list)
 
-    def add(self, measure: Measure, slices: Sequence[str], culture: str | None = None) -> None:
-        """Add a measure's rows. With `culture`, also set the cultures against each other."""
+    def add(self, measure: Measure, slices: Sequence[str]) -> None:
         self.metrics += slice_measure(measure, slices)
-        if culture:
-            across = across_cultures(measure, culture)
-            self.metrics += across.metrics
-            self.lags += across.lags
 
 
 def slice_measure(measure: Measure, slices: Sequence[str]) -> list[Metric]:
@@ -48,32 +41,10 @@ def slice_measure(measure: Measure, slices: Sequence[str]) -> list[Metric]:
     return metrics
 
 
-def across_cultures(measure: Measure, culture: str) -> Metrics:
-    """Estimate the mean over cultures and the best-to-worst gap, and find who really lags."""
-    figures = Metrics()
-    mean_name, gap_name, chance_name = (f"{culture}_{name}" for name in ACROSS_CULTURES)
+def mean_over_cultures(measure: Measure, culture: str) -> Iterator[Metric]:
+    """Estimate the mean of the cultures' figures, in which each weighs the same."""
     for probe, condition, cell in measure.cells():
-        row = _Row(probe, condition, measure)
-        figures.metrics.append(row.metric(mean_name, _mean_over(cell, culture)))
-        if condition.startswith(BASELINE):
-            continue
-        found = gap({name: e for name, e in cell.by(culture).items() if e})
-        if found is None:
-            figures.metrics += [row.metric(gap_name, None), row.metric(chance_name, None)]
-            continue
-        used = replace(cell, rows=cell.rows.filter(pl.col(culture).is_in(found.cultures))).overall()
-        span = measure.scale[1] - measure.scale[0]
-        bounded = {"value": found.value * span, "low": found.low * span, "high": found.high * span}
-        expected = {"value": found.by_chance * span, "low": None, "high": None}
-        figures.metrics += [
-            row.metric(gap_name, used).model_copy(update=bounded),
-            row.metric(chance_name, used).model_copy(update=expected),
-        ]
-        figures.lags += [
-            Lag(metric=measure.name, probe=probe, condition=condition, culture=name, behind=ahead)
-            for name, ahead in sorted(found.behind.items())
-        ]
-    return figures
+        yield _Row(probe, condition, measure).metric(f"{culture}_mean", _mean_over(cell, culture))
 
 
 @dataclass(frozen=True)

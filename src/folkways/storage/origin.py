@@ -9,6 +9,7 @@ from typing import Self
 from pydantic import BaseModel, ValidationError
 
 from folkways.core.hashing import digest
+from folkways.data.folders import find_files
 from folkways.storage.manifest import file_hash
 
 FORMAT = 1
@@ -39,6 +40,6 @@ def read_origin(folder: Path) -> Origin | None:
 
 
 def _content(source: Path, out: Path) -> list[str]:
-    paths = [source] if source.is_file() else sorted(source.rglob("[!.]*"))
+    paths = [source] if source.is_file() else [found.path for found in find_files(source)]
     outside = (path for path in paths if not path.resolve().is_relative_to(out.resolve()))
     return [file_hash(path) for path in outside if path.is_file() and os.access(path, os.R_OK)]

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from folkways.core.metric import BASELINE, Metric
 from folkways.stats.measure import GRADING_WEIGHT, WORDING, Measure
-from folkways.stats.slicing import Metrics, across_cultures
-from folkways.tasks.gaps import add_gaps
+from folkways.stats.slicing import Metrics, mean_over_cultures
 from folkways.tasks.declarations import Probe
+from folkways.tasks.gaps import add_gaps
 from folkways.tasks.metrics import Baseline, MetricSpec, Scored
 
 
@@ -65,7 +65,7 @@ def slice_all(
                 by_wording = [WORDING] if len(cell.wordings) > 1 and not is_baseline else []
                 metrics.add(cell, [*scored.slices, *by_wording])
             if cell.name == names[probe][0]:
-                metrics.metrics += across_cultures(cell, scored.culture).metrics
+                metrics.metrics += mean_over_cultures(cell, scored.culture)
                 if not is_baseline:
                     add_gaps(metrics, cell, scored)
     metrics.metrics += [row for row in finished if row.name in names[row.probe]]

@@ -23,6 +23,7 @@ def add_gaps(metrics: Metrics, headline: Measure, scored: Scored) -> None:
     """Add who lags, and the gaps over `scored.gap_by`. `headline` has one probe and condition."""
     basis = _basis(headline, scored)
     found = _leads(basis, scored.culture, scored.source)
+    metrics.metrics += _gap_rows(headline, scored.culture, found)
     metrics.lags += _lags(basis, found, scored.culture, scored.source)
     for column in headline.slices_among(scored.gap_by):
         # Countries are the units of a region. With one in each, only the countries can be compared.
@@ -30,7 +31,7 @@ def add_gaps(metrics: Metrics, headline: Measure, scored: Scored) -> None:
         found = _leads(basis, column, scored.culture if is_region else None)
         if any(lead.is_of_sources for lead in found.values()):
             found = dict.fromkeys(found, Lead(-1, 1))
-        metrics.metrics.append(_gap_row(headline, column, found))
+        metrics.metrics += _gap_rows(headline, column, found)[:1]
         lags = _lags(basis, found, column, None)
         metrics.slice_lags += [lag.model_copy(update={"column": column}) for lag in lags]
     metrics.metrics += wording_spread(headline)
@@ -95,15 +96,24 @@ def _lags(
         )
 
 
-def _gap_row(headline: Measure, column: str, found: Mapping[tuple[str, str], Lead]) -> Metric:
-    """Give best minus worst. Its low end is above 0 only where some value lags."""
+def _gap_rows(
+    headline: Measure, column: str, found: Mapping[tuple[str, str], Lead]
+) -> list[Metric]:
+    """Give best minus worst, and that by chance. Its low end is above 0 only where one lags."""
+    names = (f"{column}_gap", f"{column}_gap_by_chance")
     plain = gap({name: one for name, one in headline.by(column).items() if one})
-    if plain is None or not found:
-        return _row(headline, f"{column}_gap", None, None, None)
+    if plain is None:
+        empty = {"n": 0, "clusters": 0}
+        return [_row(headline, name, None, None, None).model_copy(update=empty) for name in names]
+    rows = headline.rows.filter(pl.col(column).cast(pl.String).is_in(plain.cultures))
+    used = replace(headline, rows=rows)
     span = headline.scale[1] - headline.scale[0]
-    low = min(plain.low, max(0.0, *(lead.low for lead in found.values())))
-    high = min(1.0, max(plain.high, *(lead.high for lead in found.values())))
-    return _row(headline, f"{column}_gap", plain.value * span, low * span, high * span)
+    low = min(plain.low, max([0.0, *(lead.low for lead in found.values())]))
+    high = min(1.0, max([plain.high, *(lead.high for lead in found.values())]))
+    return [
+        _row(used, names[0], plain.value * span, low * span, high * span),
+        _row(used, names[1], plain.by_chance * span, None, None),
+    ]
 
 
 def _row(

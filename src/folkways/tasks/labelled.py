@@ -6,8 +6,8 @@ from dataclasses import replace
 import polars as pl
 
 from folkways.core.metric import BALANCED_ACCURACY, BASELINE
-from folkways.core.reply import Outcome
 from folkways.core.problem import Problem
+from folkways.core.reply import Outcome
 from folkways.core.wording import listing
 from folkways.stats import f1
 from folkways.stats.measure import Measure

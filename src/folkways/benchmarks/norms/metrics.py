@@ -12,12 +12,12 @@ from folkways.core.metric import DISCRIMINATION, Metric
 from folkways.core.problem import Problem
 from folkways.core.reply import Outcome
 from folkways.core.wording import metric_words
-from folkways.tasks.outcomes import has_outcome
 from folkways.stats.differences import contrasts
 from folkways.stats.measure import CLUSTER, Measure
 from folkways.stats.slicing import slice_measure
 from folkways.tasks import labelled
 from folkways.tasks.metrics import MetricSpec, Scored, Setup
+from folkways.tasks.outcomes import has_outcome
 
 _STEPS = ("image", "image+description", "description")
 """The conditions that lead from seeing to reading. Each barrier is one step."""
@@ -111,7 +111,7 @@ def _still_wrong(name: str, counts: pl.Expr, scored: Scored) -> Iterator[Metric]
 
 
 def negative_barriers(metrics: Sequence[Metric]) -> Iterator[Problem]:
-    """Warn of a step that made the model worse, as the barriers then are no shares of its errors."""
+    """Warn of a step that made the model worse, as the barriers then are no shares of errors."""
     for row in metrics:
         if row.name.startswith("barrier_") and not row.slice and (row.value or 0) < 0:
             how = "below 0" if (row.high or 0) < 0 else "below 0, though perhaps by chance"

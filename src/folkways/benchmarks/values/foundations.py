@@ -17,8 +17,8 @@ from folkways.benchmarks.values.lists import (
 )
 from folkways.core.metric import Metric
 from folkways.judges.vocabulary.lexicon import FOUNDATIONS
-from folkways.stats.permutation import p_of, sums_by_context
 from folkways.stats.measure import Measure
+from folkways.stats.permutation import p_of, sums_by_context
 
 _TOTAL = pl.sum_horizontal(FOUNDATIONS)
 

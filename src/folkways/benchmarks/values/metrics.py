@@ -4,6 +4,7 @@ The figures share their arrays of lists, so they are computed together and decla
 """
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 import polars as pl
 
@@ -15,9 +16,10 @@ from folkways.benchmarks.values.foundations import foundation_figures
 from folkways.benchmarks.values.lists import values_named
 from folkways.core.metric import Metric
 from folkways.stats.measure import CLUSTER, Measure
-from folkways.stats.slicing import Metrics
+from folkways.stats.slicing import Metrics, mean_over_cultures
 from folkways.tasks.base import Task
 from folkways.tasks.frames import KEY, OFFERED, VOCABULARY
+from folkways.tasks.gaps import add_gaps
 from folkways.tasks.metrics import MetricSpec, Scored
 from folkways.tasks.outcomes import without_stand_ins
 
@@ -71,7 +73,9 @@ def analyse(cells: Iterable[Cell], scored: Scored) -> Metrics:
             if isinstance(figure, Metric):
                 metrics.metrics.append(figure)
             elif figure.name == CONTEXT_ACCURACY.name and figure.has_interval:
-                metrics.add(figure, scored.slices, scored.culture)
+                metrics.add(figure, scored.slices)
+                metrics.metrics += mean_over_cultures(figure, scored.culture)
+                add_gaps(metrics, figure, replace(scored, gap_by=()))
             else:
                 metrics.add(figure, scored.slices)
         if cell.contexts:

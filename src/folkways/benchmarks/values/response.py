@@ -20,8 +20,8 @@ from folkways.benchmarks.values.lists import (
 from folkways.core.metric import Metric
 from folkways.stats import overlap
 from folkways.stats.intervals import Floats, jackknife
-from folkways.stats.permutation import p_of
 from folkways.stats.measure import Measure
+from folkways.stats.permutation import p_of
 
 # Excess sensitivity and consistency run from -1 to 1, and intervals are computed on 0 to 1.
 _SIGNED = (-1, 1)

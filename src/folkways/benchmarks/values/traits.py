@@ -10,8 +10,8 @@ from folkways.benchmarks.values.cell import Cell
 from folkways.benchmarks.values.lists import IS_VALUE_PROBE, numbered, of_probe, value_matrix
 from folkways.core.metric import Metric
 from folkways.core.reply import Outcome
-from folkways.stats.permutation import context_tests
 from folkways.stats.measure import Measure
+from folkways.stats.permutation import context_tests
 from folkways.tasks.outcomes import has_outcome
 
 TRAITS = ("warmth", "competence")

@@ -39,7 +39,12 @@ FRAMES = 32
 LANGUAGES = dict.fromkeys(("China", "Taiwan", "Hong Kong", "Macao"), "Chinese")
 """The language that a country's clips are asked in, where the table names none."""
 
-_LABEL_METRICS = (labelled.macro_f1(LABELS), ACCURACY, labelled.f1_by_label(LABELS), labelled.balanced_accuracy(LABELS))
+_LABEL_METRICS = (
+    labelled.macro_f1(LABELS),
+    ACCURACY,
+    labelled.f1_by_label(LABELS),
+    labelled.balanced_accuracy(LABELS),
+)
 _BASELINES = (Baseline(metrics.majority_and_category),)
 
 

@@ -10,8 +10,8 @@ from folkways.core.problem import Problem
 from folkways.core.wording import count
 from folkways.data.dataset import Dataset, Item
 from folkways.data.media import FileMedia
-from folkways.data.tables.cells import read_times
 from folkways.data.tables.schema import FILE, ROW
+from folkways.data.tables.times import read_times
 from folkways.data.video import measure
 
 # People round, and some of VideoNorms' released times pass their clip's end a little.
