@@ -36,6 +36,7 @@ bench: setup .venv/peers/bin/inspect
 	$(if $(WORDS),$(BIN)/python perf/words.py $(WORDS))
 	$(BIN)/python perf/intervals.py
 	$(BIN)/python perf/comparisons.py
+	$(BIN)/python perf/verdicts.py
 	$(BIN)/python perf/frames.py
 	$(BIN)/python perf/reading.py
 	$(BIN)/python perf/entailment.py
