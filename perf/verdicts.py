@@ -17,6 +17,8 @@ from pathlib import Path
 import numpy as np
 import truths
 
+sys.path.append(str(Path(__file__).parents[1] / "tests"))
+
 MOST_FALSE = 0.07
 LEAST_COVERED = 0.93
 

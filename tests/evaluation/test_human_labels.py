@@ -3,31 +3,42 @@ import pytest
 from support.data import make_data, score, write_csv
 
 import folkways
-from folkways.stats.correction import correct, differences
+from folkways.stats.correction import Stratum, correct, differences
 
 
-def simulate(rng, size, labelled, truth, harshness):
-    people = rng.random(size) < truth
+def simulate(rng, size, labelled, harshness, oversampling):
+    """Seven in ten replies are right. People grade more of those that the judge rejected."""
+    people = rng.random(size) < 0.7
     judge = people & (rng.random(size) >= harshness)
-    errors = (people.astype(float) - judge)[:labelled]
-    return correct(*(np.column_stack([x, np.ones(len(x))]).astype(float) for x in (judge, errors)))
+    chances = np.where(judge, 1, oversampling)
+    graded = rng.choice(size, labelled, replace=False, p=chances / chances.sum())
+    strata = []
+    for verdict in (False, True):
+        own = people[graded][judge[graded] == verdict]
+        strata.append(Stratum(np.mean(judge == verdict), len(own), own.sum(), len(own)))
+    return correct(strata, size)
 
 
 @pytest.mark.parametrize(
-    ("size", "labelled", "harshness"),
-    [(200, 20, 0.05), (200, 50, 0.3), (2000, 100, 0.3), (40, 40, 0)],
+    ("size", "labelled", "harshness", "oversampling"),
+    [(200, 20, 0.05, 1), (200, 50, 0.3, 1), (2000, 100, 0.3, 3), (40, 40, 0, 1)],
 )
-def test_the_intervals_cover_and_a_harsh_judge_makes_no_gap(size, labelled, harshness):
-    rng, covered, gaps = np.random.default_rng(0), 0, 0
+def test_the_intervals_cover_and_a_harsh_judge_makes_no_gap(
+    size, labelled, harshness, oversampling
+):
+    rng, covered, gaps = np.random.default_rng(0), [], []
     for _ in range(1000):
         parts = {
-            name: simulate(rng, size, labelled, 0.7, h) for name, h in (("a", 0), ("b", harshness))
+            name: simulate(rng, size, labelled, own, oversampling)
+            for name, own in (("a", 0), ("b", harshness))
         }
-        low, high = parts["b"].interval()
-        covered += low <= 0.7 <= high
-        gaps += any(low > 0 for low, _ in differences(parts).values())
-    assert covered >= 935
-    assert gaps <= 65
+        if all(parts.values()):
+            low, high = parts["b"].interval()
+            covered.append(low <= 0.7 <= high)
+            gaps.append(any(low > 0 for low, _ in differences(parts).values()))
+    assert len(covered) > 980
+    assert np.mean(covered) >= 0.935
+    assert np.mean(gaps) <= 0.065
 
 
 @pytest.fixture

@@ -29,6 +29,16 @@ def each(*groups):
     return pytest.mark.parametrize(("release", "folder", "entry"), cases)
 
 
+def are_figures(rows):
+    """Whether this is a list of metrics or of differences, to which later releases may add."""
+    return isinstance(rows, list) and any(isinstance(row, dict) and "slice" in row for row in rows)
+
+
+def key_of(row):
+    names = ("run", "name", "probe", "condition")
+    return (*(row[name] for name in names if name in row), *sorted(row["slice"].items()))
+
+
 def changes(then, now, where=""):
     """Where `now` has lost a key of `then` or differs from it. It may have further keys."""
     if isinstance(then, dict) and isinstance(now, dict):
@@ -42,6 +52,10 @@ def changes(then, now, where=""):
                 yield f"{where}.slice was {value}, and is {now[key]}"
             else:
                 yield from changes(value, now[key], f"{where}.{key}")
+    elif are_figures(then) and are_figures(now):
+        by_key = {key_of(row): row for row in now}
+        for row in then:
+            yield from changes(row, by_key.get(key_of(row)), f"{where}{key_of(row)}")
     elif isinstance(then, list) and isinstance(now, list):
         if len(then) != len(now):
             yield f"{where} had {len(then)} entries, and has {len(now)}"

@@ -101,10 +101,6 @@ class Task(ABC):
         """Name each item's cluster. The items of one cluster are not independent evidence."""
         return items["image"]
 
-    def place_in_sources(self, items: pl.DataFrame) -> pl.DataFrame:
-        """Amend the columns of `Layout.locators`, for the list of missing files in `check`."""
-        return items
-
     def lint(self, dataset: Dataset) -> Iterable[Problem]:
         """Find what is legal but suspect in a data set."""
         return ()

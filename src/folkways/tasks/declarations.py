@@ -97,6 +97,8 @@ class Layout:
     """Further columns that `Task.score` adds and that the run folder stores."""
     locators: Sequence[str] = ()
     """Columns that tell a user where to get an item's missing media."""
+    located: Callable[[pl.DataFrame], pl.DataFrame] = lambda items: items
+    """Amends those columns, for the list of missing files in `check`."""
     is_scored: pl.Expr = field(default_factory=lambda: pl.lit(True))
     """Selects the items that have what scoring needs."""
     further_slices: Callable[[pl.DataFrame], list[str]] = lambda items: []

@@ -84,7 +84,7 @@ def _missing_files(dataset: Dataset, task: Task) -> list[dict[str, str | None]]:
     for column in dataset.media_columns:
         rows = dataset.frame.filter(pl.col(column).is_in(absent))
         rows = rows.unique(column, keep="first", maintain_order=True)
-        missing += task.place_in_sources(rows).select(column, *task.layout.locators).to_dicts()
+        missing += task.layout.located(rows).select(column, *task.layout.locators).to_dicts()
     return missing
 
 

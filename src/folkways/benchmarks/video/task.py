@@ -108,6 +108,7 @@ class Video(Task):
         scores=metrics.SCORES,
         stored_columns=("verbal_answer", "nonverbal_answer"),
         locators=("link", "segment_start", "segment_end"),
+        located=sections.in_source_videos,
     )
     defaults = Defaults(frames=FRAMES, published={"frames": FRAMES, "ask_again": 1})
     about = About(
@@ -180,9 +181,6 @@ class Video(Task):
 
     def effects(self, rows: pl.DataFrame) -> Iterable[Effect | Problem]:
         return effects.effects(rows)
-
-    def place_in_sources(self, items: pl.DataFrame) -> pl.DataFrame:
-        return sections.in_source_videos(items)
 
     def lint(self, dataset: Dataset) -> Iterable[Problem]:
         absent = dataset.keep(~dataset.showing(list(dataset.media)))
