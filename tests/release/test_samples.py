@@ -16,6 +16,9 @@ PROSE = {"message", "reason", "summary", "meaning", "example", "notes", "departu
 """Keys whose words may be improved."""
 OF_THE_DAY = {"finished", "version", "versions", "format", "bytes"}
 """Keys that say when and by what a file was written."""
+MOST_WIDENING = 0.25
+NO_SHARES = {"sensitivity", "excess_sensitivity", "warmth_weighted", "competence_weighted"}
+"""Their differences are tested by flipping signs. Version 0.1.0 took them for shares."""
 
 
 def each(*groups):
@@ -39,6 +42,20 @@ def key_of(row):
     return (*(row[name] for name in names if name in row), *sorted(row["slice"].items()))
 
 
+def uncorrected(then, now):
+    """The fields of a figure's row that no later correction has changed."""
+    corrected = set()
+    if now and None not in (then["low"], now["low"]):
+        # Unequal clusters have fewer degrees of freedom than their number gave them.
+        margin = (then["high"] - then["low"]) * MOST_WIDENING + 1e-9
+        is_lower = -1e-9 <= then["low"] - now["low"] <= margin
+        if is_lower and -1e-9 <= now["high"] - then["high"] <= margin:
+            corrected |= {"low", "high"}
+    if "against" in then and then["name"] in NO_SHARES:
+        corrected |= {"low", "high", "p", "p_unadjusted"}
+    return {key: value for key, value in then.items() if key not in corrected}
+
+
 def changes(then, now, where=""):
     """Where `now` has lost a key of `then` or differs from it. It may have further keys."""
     if isinstance(then, dict) and isinstance(now, dict):
@@ -55,7 +72,11 @@ def changes(then, now, where=""):
     elif are_figures(then) and are_figures(now):
         by_key = {key_of(row): row for row in now}
         for row in then:
-            yield from changes(row, by_key.get(key_of(row)), f"{where}{key_of(row)}")
+            later = by_key.get(key_of(row))
+            yield from changes(uncorrected(row, later), later, f"{where}{key_of(row)}")
+    elif where.endswith(".warnings"):
+        kinds = {warning["kind"] for warning in then}
+        yield from changes(then, [one for one in now if one["kind"] in kinds], f"{where} of old")
     elif isinstance(then, list) and isinstance(now, list):
         if len(then) != len(now):
             yield f"{where} had {len(then)} entries, and has {len(now)}"

@@ -3,9 +3,9 @@
 import json
 
 import numpy as np
+from support.data import write_csv, write_jsonl
 
 import folkways
-from support.data import write_csv, write_jsonl
 
 SAID = {True: "Adherence", False: "Violation"}
 
