@@ -1,9 +1,8 @@
-"""How often the intervals hold the truth, and how often equal countries are told apart."""
+"""How often the intervals hold the truth."""
 
 import numpy as np
 
 from folkways.stats.f1 import macro_f1
-from folkways.stats.gaps import gap
 from folkways.stats.intervals import estimate, mean_over_groups
 
 TRIALS = 10_000
@@ -79,18 +78,7 @@ def f1s_and_ratings():
         )
 
 
-def equal_countries():
-    row("Countries", "Clusters in each", "Any called lagging", "Mean gap")
-    for countries, clusters in ((2, 200), (11, 20), (11, 200), (30, 50)):
-        gaps = [
-            gap({str(at): share_of(draw(0.6, clusters, True)) for at in range(countries)})
-            for _ in range(TRIALS // 5)
-        ]
-        lagging = np.mean([found.low > 0 for found in gaps])
-        row(countries, clusters, lagging, f"{np.mean([found.value for found in gaps]):.2f}")
-
-
 if __name__ == "__main__":
-    for table in (shares, country_means, equal_countries, f1s_and_ratings):
+    for table in (shares, country_means, f1s_and_ratings):
         table()
         print()
