@@ -64,7 +64,7 @@ class Measure:
         score = value.cast(pl.Float64)
         weight = 1 / value.count().over("probe", "condition", unit)
         weighted = rows.with_columns(_value=score * weight, _weight=weight)
-        is_continuous = rows.select((~score.is_in([0, 0.5, 1])).any()).item()
+        is_continuous = rows.select((~score.is_in([0.0, 0.5, 1.0])).any()).item()
         terms = (pl.col("_value"), pl.col("_weight"))
         return cls(name, weighted, terms, unit=unit, is_continuous=is_continuous)
 
