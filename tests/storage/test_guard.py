@@ -98,6 +98,67 @@ def test_a_source_is_known_by_its_place_or_content_and_not_its_name(tmp_path, ou
     assert folkways.build("vqa", moved, country="Kenya", out=out).items == 2
 
 
+@pytest.mark.parametrize("mishap", ["unreadable", "cannot be reached", "declined", "failed"])
+def test_a_mishap_in_a_changed_source_erases_no_draft(serve, tmp_path, out, mishap):
+    server = serve(lambda call: DRAFT)
+    spare = write_photos(tmp_path / "spare", 6)
+    photos = write_photos(tmp_path / "photos", 2)
+    disk = tmp_path / "disk"
+    disk.mkdir()
+    shutil.copy(spare / "photo2.jpg", disk)
+    (photos / "linked").symlink_to(disk)
+    options = {"country": "Kenya", "model": "openai/m", "base_url": server.url, "out": out}
+    assert folkways.build("vqa", photos, **options).items == 3
+    before = (out / "metadata.jsonl").read_bytes()
+
+    for at in (3, 4, 5):  # more is added than is lost
+        shutil.copy(spare / f"photo{at}.jpg", photos)
+    if mishap == "unreadable":
+        (photos / "photo0.jpg").write_bytes(b"")  # as a file that is still in the cloud
+    elif mishap == "cannot be reached":
+        disk.rename(tmp_path / "unplugged")
+    else:
+        folkways.cache("clear")
+        bad = iter([failure(400) if mishap == "failed" else "I'm sorry, I can't help with that."])
+        server.respond = lambda call: next(bad, DRAFT)
+    with pytest.raises(folkways.InputError, match=f"lacks some.*{mishap}"):
+        folkways.build("vqa", photos, concurrency=1, **options)
+    assert (out / "metadata.jsonl").read_bytes() == before
+
+
+def test_what_was_never_readable_does_not_hinder_an_edit(tmp_path, out, caplog):
+    photos = write_photos(tmp_path / "photos", 3)
+    (photos / "raw.dng").touch()
+    (photos / "old").symlink_to("nowhere")
+    folkways.build("vqa", photos, country="Kenya", out=out)
+    assert caplog.text.count("old is left out") == 1
+    (photos / "photo0.jpg").unlink()
+    assert folkways.build("vqa", photos, country="Kenya", out=out).items == 2
+
+
+def test_other_photos_in_the_same_place_are_another_source(tmp_path, out):
+    folkways.build("vqa", write_photos(tmp_path / "photos", 2), country="Kenya", out=out)
+    swapped = write_photos(tmp_path / "photos", 2, size=(180, 150))
+    with pytest.raises(folkways.InputError, match="share no picture"):
+        folkways.build("vqa", swapped, country="Kenya", out=out)
+
+
+def test_sources_with_only_linked_photos_are_told_apart(tmp_path, out):
+    for year, size in (("y1", (200, 160)), ("y2", (180, 150))):
+        (tmp_path / year / "photos").mkdir(parents=True)
+        disk = write_photos(tmp_path / year / "disk", 2, size)
+        (tmp_path / year / "photos/linked").symlink_to(disk)
+    folkways.build("vqa", tmp_path / "y1/photos", country="Kenya", out=out)
+    with pytest.raises(folkways.InputError, match="differs in: source"):
+        folkways.build("vqa", tmp_path / "y2/photos", country="Kenya", out=out)
+
+
+def test_a_folder_that_git_keeps_counts_as_empty(data, out):
+    kept = put(out / ".gitkeep")
+    assert score(data, ["x"] * 12, out).complete
+    assert kept.read_text() == "mine"
+
+
 def test_an_edited_vocabulary_is_kept_unless_overwritten(tmp_path):
     replies = simulate(stuck, sets=2)
     score_values(tmp_path, replies)

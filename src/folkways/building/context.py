@@ -26,7 +26,7 @@ from folkways.engine.engine import Engine
 from folkways.engine.scheduler import ReplyValidator
 from folkways.loading.items import table_options
 from folkways.models.base import Model
-from folkways.storage.card import Dropped
+from folkways.storage.card import DECLINED, Dropped
 from folkways.storage.data_folder import DataFolder, Row
 from folkways.text.prompts import Prompts
 from folkways.text.refusals import is_refusal
@@ -186,7 +186,7 @@ class BuildContext:
                 self.drop(name, f"the {role} failed", reply.reason or "", is_error=True)
             # A transcript may well hold the words of a refusal.
             elif role != "transcriber" and _is_declined(reply):
-                self.drop(name, f"the {role} declined", reply.reason or "")
+                self.drop(name, f"the {role} {DECLINED}", reply.reason or "")
             else:
                 yield name, reply
 

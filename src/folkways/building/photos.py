@@ -18,6 +18,7 @@ from folkways.data.near_duplicates import Fingerprint, alike, fingerprint
 from folkways.data.pictures import decode
 from folkways.data.tables.read import TABLE_SUFFIXES, read_table
 from folkways.data.tables.schema import Column, Schema
+from folkways.storage.card import UNREADABLE
 
 _SUFFIXES = ".jpg .jpeg .jpe .jfif .png .webp .gif .avif .heic .heif .tif .tiff .bmp .mpo"
 # Cameras' raw files cannot be read. They are taken so as to be named among the dropped.
@@ -75,7 +76,7 @@ def usable_photos(folder: Path, build: BuildContext, for_compositing: bool = Fal
     usable = []
     for file, result in zip(files, results, strict=True):
         if isinstance(result, str):
-            build.drop(file.name, "unreadable", result)
+            build.drop(file.name, UNREADABLE, result)
             continue
         short_side, long_side = sorted((result.width, result.height))
         size = f"{result.width} by {result.height} pixels"

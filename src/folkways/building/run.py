@@ -52,7 +52,10 @@ def _fill(folder: DataFolder, recipe: Recipe, config: BuildConfig, prompts: Prom
 
     card.dropped.sort(key=lambda one: (one.reason, one.what))
     if not rows and not any(one.is_error for one in card.dropped):
-        reasons = (f"{one.what}: {one.reason} {one.detail}".strip() for one in card.dropped)
+        reasons = (
+            f"{one.what}: {one.reason}" + (f" ({one.detail})" if one.detail else "")
+            for one in card.dropped
+        )
         why = listing(reasons, _REASONS_SHOWN) or "Check --country"
         raise InputError(f"Nothing could be built from {config.recipe.source}. {why}.")
     folder.finish(rows)

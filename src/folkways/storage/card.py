@@ -15,6 +15,8 @@ from folkways.core.wording import count, listing, printable
 
 FORMAT = 1
 CARD = "card.json"
+UNREADABLE = "unreadable"
+DECLINED = "declined"
 _MOST_CULTURES = 100
 
 
@@ -26,6 +28,11 @@ class Dropped(BaseModel):
     detail: str = ""
     is_error: bool = False
     """Whether the same command may yet make it."""
+
+    @property
+    def is_mishap(self) -> bool:
+        """Whether a model or a file failed, so that the user cannot have meant it."""
+        return self.is_error or self.reason.endswith((UNREADABLE, DECLINED))
 
 
 class Card(BaseModel):

@@ -121,31 +121,37 @@ class DataFolder(MediaFolder):
         if stored is None or not stored.items or not (self.path / self._table).exists():
             return
         has = f"{self.path} holds {count(stored.items, 'item')}"
+        mishap = self._mishap(stored)
         # What was withdrawn from a study must go from its export, even if that is everything.
         is_same_study = self._origin is None and not self._differences(stored)
         if not self.card.items and not is_same_study:
-            raise InputError(f"{has}, and this gave none{self._failure()}. It was left as it is.")
+            raise InputError(f"{has}, and this gave none{mishap}. It was left as it is.")
         if self._overwrite or self._origin is None:
             return
 
         earlier = read_origin(self.path)
+        is_unchanged = earlier is not None and earlier.content == self._origin.content
         media = _media_of(self._stored_rows)
-        if earlier is None and media and not media & _media_of(rows):
+        if not is_unchanged and media and not media & _media_of(rows):
             raise InputError(f"{has} that share no picture with these. {_REMEDY}")
-        had = _filled_cells(self._stored_rows)
-        if earlier is None or earlier.content == self._origin.content:
-            is_less = bool(had - _filled_cells(rows))
-        else:  # the source was edited, so only a failure counts against the new set
-            is_less = not self.card.complete and len(_filled_cells(rows)) < len(had)
-        if is_less:
+        # In a source that was edited, what is gone may well have been taken out on purpose.
+        is_unmeant = is_unchanged or earlier is None or bool(mishap)
+        if is_unmeant and _filled_cells(self._stored_rows) - _filled_cells(rows):
             raise InputError(
-                f"{has}, and this build lacks some of them{self._failure()}. It was left as it "
+                f"{has}, and this build lacks some of them{mishap}. It was left as it "
                 "is. Repeat the command, or pass --overwrite to take what there is."
             )
 
-    def _failure(self) -> str:
-        errors = (f" ({d.reason}: {d.detail})" for d in self.card.dropped if d.is_error)
-        return next(errors, "")
+    def _mishap(self, stored: Card) -> str:
+        """Say in brackets what failed in this build and not in the stored one, if anything."""
+        known = {(one.what, one.reason) for one in stored.dropped if not one.is_error}
+        for one in self.card.dropped:
+            if one.is_mishap and (one.what, one.reason) not in known:
+                return f" ({one.reason}: {one.detail or one.what})"
+        earlier = read_origin(self.path)
+        if earlier and self._origin and self._origin.unreachable > earlier.unreachable:
+            return " (a part of the source cannot be reached)"
+        return ""
 
     def _read_stored_rows(self) -> list[Row]:
         """Read the table that is there, if it is the one that its card describes."""

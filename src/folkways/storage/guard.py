@@ -31,7 +31,7 @@ Recogniser = Callable[[Path], Ownership]
 
 _PAGES = (".html", ".htm")
 _OUR_HIDDEN_FILES = ".folkways-"
-_DESKTOP_LITTER = (".DS_Store", "Thumbs.db", "desktop.ini")
+_LITTER = (".DS_Store", "Thumbs.db", "desktop.ini", ".gitkeep", ".gitignore", ".gitattributes")
 
 
 def recognise_nothing(path: Path) -> Ownership:
@@ -66,7 +66,7 @@ class Guard:
         return Ownership.OURS if file_hash(path) in self._hashes[name] else Ownership.EDITED
 
     def others(self) -> list[str]:
-        """List the folder's files and subfolders that are neither ours nor a desktop's litter."""
+        """List the folder's files and subfolders that are neither ours nor litter."""
         listed = {name.partition("/")[0] for name in self._hashes}
         paths = sorted(self.folder.iterdir()) if self.folder.is_dir() else []
         return [path.name for path in paths if path.name not in listed and not is_litter(path)]
@@ -83,9 +83,10 @@ class Guard:
                 "away, or write to another place. Not even --overwrite replaces such a file."
             )
         if edited and not self._overwrite:
+            was, it = ("was", "it") if len(edited) == 1 else ("were", "them")
             raise InputError(
-                f"This would replace {listing(edited)}, which was edited since folkways wrote it. "
-                "Move that away, write to another place, or pass --overwrite to lose the edits."
+                f"This would replace {listing(edited)}, which {was} edited since folkways wrote "
+                f"{it}. Move {it} away, write to another place, or pass --overwrite to lose the edits."
             )
 
     def changed_by(self, contents: Mapping[str, Content]) -> list[str]:
@@ -163,9 +164,9 @@ class GuardedFile:
 
 
 def is_litter(path: Path) -> bool:
-    """Whether a file is our own bookkeeping or a desktop's, and so nobody's work."""
+    """Whether a file is bookkeeping, ours or git's or a desktop's, and so nobody's work."""
     name = path.name
-    return name.startswith(_OUR_HIDDEN_FILES) or name.endswith(PARTIAL) or name in _DESKTOP_LITTER
+    return name.startswith(_OUR_HIDDEN_FILES) or name.endswith(PARTIAL) or name in _LITTER
 
 
 def _is_page(name: str) -> bool:

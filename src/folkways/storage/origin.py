@@ -9,7 +9,7 @@ from typing import Self
 from pydantic import BaseModel, ValidationError
 
 from folkways.core.hashing import digest
-from folkways.data.folders import find_files
+from folkways.data.folders import LeaveOut, find_files
 from folkways.storage.manifest import file_hash
 
 FORMAT = 1
@@ -22,11 +22,15 @@ class Origin(BaseModel):
     """A hash of the way from the data set to its sources."""
     content: str
     """A hash of the sources' files."""
+    unreachable: int = 0
+    """How many of their links lead nowhere, as to an unplugged disk, or folders cannot be read."""
 
     @classmethod
     def of(cls, sources: Sequence[Path], out: Path) -> Self:
         ways = [os.path.relpath(source.resolve(), out.resolve()) for source in sources]
-        return cls(place=digest(ways), content=digest([_content(one, out) for one in sources]))
+        left_out: list[Path] = []  # the recipe warns of these, when it lists the folder
+        content = [_content(one, out, lambda path, _: left_out.append(path)) for one in sources]
+        return cls(place=digest(ways), content=digest(content), unreachable=len(left_out))
 
     def is_like(self, other: "Origin") -> bool:
         """Whether both are one source, which may have been either edited or moved."""
@@ -39,7 +43,8 @@ def read_origin(folder: Path) -> Origin | None:
     return None
 
 
-def _content(source: Path, out: Path) -> list[str]:
-    paths = [source] if source.is_file() else [found.path for found in find_files(source)]
+def _content(source: Path, out: Path, leave_out: LeaveOut) -> list[str]:
+    listed = find_files(source, leave_out=leave_out)
+    paths = [source] if source.is_file() else [found.path for found in listed]
     outside = (path for path in paths if not path.resolve().is_relative_to(out.resolve()))
     return [file_hash(path) for path in outside if path.is_file() and os.access(path, os.R_OK)]
