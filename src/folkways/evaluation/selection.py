@@ -8,7 +8,7 @@ import polars as pl
 
 from folkways.config.groups import DataConfig, GenerationConfig
 from folkways.config.measuring import EvaluationConfig, RunConfig
-from folkways.core.errors import InputError, unknown
+from folkways.core.errors import InputError, TableError, unknown
 from folkways.core.problem import Problem
 from folkways.core.request import Decoding
 from folkways.core.wording import count
@@ -99,6 +99,8 @@ def select_to_ask(config: RunConfig, cache: ItemCache) -> Workload:
     shows_media = any(declared[name].media for name in conditions)
     listens = config.generation.transcribe and any(declared[name].transcript for name in conditions)
     items = cache.load(task, config.dataset, needs_media=shows_media or listens)
+    if faults := task.faults(items.selected):
+        raise TableError(faults)
     shown = replace(items.selected, max_side=config.generation.max_side)
 
     workload = make_workload(task, replace(items, selected=shown), conditions, probes, config)

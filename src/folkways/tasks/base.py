@@ -7,6 +7,7 @@ from typing import ClassVar, NamedTuple
 
 import polars as pl
 
+from folkways.core.errors import Fault
 from folkways.core.metric import Effect, Metric
 from folkways.core.problem import Problem
 from folkways.core.reply import Outcome, Reading
@@ -104,6 +105,10 @@ class Task(ABC):
     def place_in_sources(self, items: pl.DataFrame) -> pl.DataFrame:
         """Amend the columns of `Layout.locators`, for the list of missing files in `check`."""
         return items
+
+    def faults(self, dataset: Dataset) -> Sequence[Fault]:
+        """Find what is wrong in the items, given their media. A run stops before it asks any."""
+        return ()
 
     def lint(self, dataset: Dataset) -> Iterable[Problem]:
         """Find what is legal but suspect in a data set."""

@@ -48,9 +48,10 @@ def test_times_as_in_the_release_pass(clip, start, end):
         ("0:04", "0:02", "error", "the start, 0:04, is after the end, 0:02"),
         ("0:04 | 0:01", "0:02 | 0:05", "warning", "is after the end"),
         ("0:07", "0:06", "warning", "is after the end"),
-        ("00:05:00", "", "error", "Excel takes 0:05 for five minutes"),
-        ("1", "00:05:00", "error", "column 'end': 5:00 is beyond"),
+        ("5:00", "", "error", "Excel takes 0:05 for five minutes"),
+        ("1", "5:00", "error", "column 'end': 5:00 is beyond"),
         ("857", "860", "error", "not of its source"),
+        ("0:12", "0:02", "error", "is after the end"),
         ("0:12", "", "warning", "which lasts 6.0 s"),
     ],
 )
@@ -62,6 +63,16 @@ def test_a_wrong_time_is_flagged(clip, start, end, severity, words):
     assert result.passed == (severity == "warning")
 
 
+def test_impossible_times_stop_a_run_before_it_asks(clip, serve, out):
+    times = [("4", "2"), ("12", ""), ("5", "1"), ("857", "")]
+    table = write_csv(clip.with_name("t.csv"), [ROW | {"start": a, "end": b} for a, b in times])
+    server = serve(lambda _: "x")
+    with pytest.raises(folkways.InputError) as raised:
+        folkways.run("video", table, model="vllm/m", base_url=server.url, out=out, frames=1)
+    assert [fault.row for fault in raised.value.faults] == [2, 4, 5]
+    assert not server.calls
+
+
 def test_a_time_typed_into_excel_is_flagged(clip):
     path = clip.with_name("t.xlsx")
     with xlsxwriter.Workbook(str(path)) as book:
@@ -69,8 +80,9 @@ def test_a_time_typed_into_excel_is_flagged(clip):
         sheet.write_row(0, 0, [*ROW, "start"])
         sheet.write_row(1, 0, ROW.values())
         sheet.write_datetime(1, 5, datetime.time(0, 5), book.add_format({"num_format": "h:mm"}))
-    result = folkways.check("video", path)
-    assert any("Excel" in one.message for one in result.problems if one.severity == "error")
+    [problem] = folkways.check("video", path).problems
+    assert problem.severity == "error"
+    assert "as a spreadsheet stores a typed 0:05" in problem.message
 
 
 def test_an_absent_clip_is_as_long_as_its_segment(tmp_path):

@@ -18,6 +18,7 @@ import polars as pl
 
 from folkways.benchmarks.video import effects, lint, metrics, sections, times
 from folkways.benchmarks.video.answers import LABELS, SPELLINGS, AnswerReader, costliest_reply
+from folkways.core.errors import Fault
 from folkways.core.metric import Effect, Metric
 from folkways.core.problem import Problem
 from folkways.core.reply import Reading
@@ -184,10 +185,13 @@ class Video(Task):
     def place_in_sources(self, items: pl.DataFrame) -> pl.DataFrame:
         return sections.in_source_videos(items)
 
+    def faults(self, dataset: Dataset) -> Sequence[Fault]:
+        return times.impossible_times(dataset)
+
     def lint(self, dataset: Dataset) -> Iterable[Problem]:
         absent = dataset.keep(~dataset.showing(list(dataset.media)))
         yield from lint.data_problems(dataset.frame)
-        yield from times.time_problems(dataset)
+        yield from times.doubtful_times(dataset)
         yield from sections.unknown_sections(absent.frame)
 
     def warnings(self, rows: pl.DataFrame, metrics: Sequence[Metric]) -> Iterable[Problem]:

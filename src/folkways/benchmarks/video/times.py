@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from functools import cache, partial
 from typing import Literal, NamedTuple
 
@@ -37,23 +38,35 @@ def seconds_in(cell: str | None) -> list[float]:
     return [_MINUTE * float(minutes) + float(seconds) for minutes, seconds in pairs]
 
 
-def time_problems(dataset: Dataset) -> Iterator[Problem]:
-    """Give a problem for each kind of wrong time, which shows its first row."""
+def impossible_times(dataset: Dataset) -> list[Fault]:
+    """Give a fault for each item whose times cannot be put into a prompt."""
+    return list(_faults(dataset, "error"))
+
+
+def doubtful_times(dataset: Dataset) -> Iterator[Problem]:
+    """Give a warning for each kind of doubtful time, which shows its first row."""
+    found: dict[tuple[str, str], list[Fault]] = {}
+    for fault in _faults(dataset, "warning"):
+        found.setdefault((fault.kind, fault.remedy), []).append(fault)
+    for alike in found.values():
+        problem = alike[0].problem
+        if len(alike) > 1:
+            problem += f" (and likewise in {count(len(alike) - 1, 'more row')})"
+        ids = tuple(one.ids[0] for one in alike)
+        yield replace(alike[0], problem=problem, ids=ids).as_problem("warning")
+
+
+def _faults(dataset: Dataset, wanted: Literal["error", "warning"]) -> Iterator[Fault]:
     measured = cache(partial(_measured_length, dataset))
-    found: dict[tuple[str, str, str], list[tuple[Item, _Finding]]] = {}
     for item in dataset.items():
         if not (item["start"] or item["end"]):
             continue
         length = measured(item["video"]) or _stated_length(item)
-        if finding := _beyond_the_clip(item, length) or _reversed(item, length):
-            key = (finding.kind, finding.severity, finding.remedy)
-            found.setdefault(key, []).append((item, finding))
-    for alike in found.values():
-        item, (kind, severity, column, problem, remedy) = alike[0]
-        if len(alike) > 1:
-            problem += f" (and likewise in {count(len(alike) - 1, 'more row')})"
-        ids = tuple(one["id"] for one, _ in alike)
-        yield Fault(item[FILE], problem, remedy, item[ROW], column, kind, ids).as_problem(severity)
+        findings = filter(None, (_beyond_the_clip(item, length), _reversed(item, length)))
+        gravest = min(findings, key=lambda one: one.severity != "error", default=None)
+        if gravest and gravest.severity == wanted:
+            kind, _, column, problem, remedy = gravest
+            yield Fault(item[FILE], problem, remedy, item[ROW], column, kind, (item["id"],))
 
 
 def _measured_length(dataset: Dataset, reference: str) -> float | None:
