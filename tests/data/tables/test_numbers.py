@@ -131,6 +131,22 @@ def test_an_error_in_a_workbook_is_not_an_empty_cell(tmp_path):
         read(tmp_path / "t.xlsx", "reply")
 
 
+@pytest.mark.parametrize("reply_column", [0, 1])
+def test_a_formula_without_a_result_is_not_an_empty_cell(tmp_path, reply_column):
+    def replies(result):
+        with xlsxwriter.Workbook(tmp_path / "t.xlsx") as book:
+            sheet = book.add_worksheet()
+            sheet.write_column(0, 1 - reply_column, ["id", "a"])
+            sheet.write(0, reply_column, "reply")
+            sheet.write_formula(1, reply_column, "=1+1", None, result)
+            sheet.write_formula(5, reply_column, "=1+1", None, "")
+        return read(tmp_path / "t.xlsx", "reply")
+
+    assert replies(2) == ["2"]
+    with pytest.raises(folkways.InputError, match=r"^\S+ row 2, column 'reply': this is a formula"):
+        replies("")
+
+
 def test_a_number_in_full_width_is_that_number(tmp_path):
     path = write_workbook(tmp_path / "t.xlsx", {"a": [["id"], ["１２"], ["第１"]]})
     assert read(path, "id") == ["12", "第１"]

@@ -206,6 +206,7 @@ def test_all_faults_are_listed_with_file_row_column_and_remedy(tmp_path):
         ("t.json", "[1]", "not an object"),
         ("t.parquet", "PAR1 cut", "Parquet"),
         ("t.xlsx", "PK\x03\x04 cut", "workbook"),
+        ("t.parquet", "version https://git-lfs.github.com/spec/v1\nsize 4\n", "git lfs pull"),
         ("t.pdf", "%PDF", "not a table format"),
     ],
     ids=lambda value: value[:20],

@@ -1,6 +1,8 @@
 """Turn a file's bytes into text. chardet names the encoding."""
 
+import errno
 import logging
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -21,11 +23,18 @@ _ENCODINGS = (
 )
 
 
+def refuse_stream(path: Path) -> None:
+    """Raise `OSError` for a pipe or a device. A file is read twice, and these would seem empty."""
+    if path.is_fifo() or (path.is_char_device() and str(path) != os.devnull):
+        raise OSError(errno.ESPIPE, "it is a pipe or a device, and not a file on disk")
+
+
 def detect_encoding(path: Path, given: str | None) -> tuple[str, list[Problem]]:
     """Name a file's encoding, with a warning where it is a guess.
 
     `given` is for files that are not Unicode, since one --encoding serves all of a command's files.
     """
+    refuse_stream(path)
     data = path.read_bytes()
     detected = chardet.detect(
         data,

@@ -14,16 +14,19 @@ from folkways.core.wording import shorten
 from folkways.data.limits import MAX_CELL_BYTES
 from folkways.data.tables.cells import Notation, convert, tidy, unmatched_labels
 from folkways.data.tables.delimited import read_delimited
+from folkways.data.tables.encoding import refuse_stream
 from folkways.data.tables.json_rows import read_json
 from folkways.data.tables.parquet import ParquetReader
 from folkways.data.tables.raw import RawTable
 from folkways.data.tables.schema import FILE, ROW, Column, Schema
 from folkways.data.tables.times import latest_sure_time
 from folkways.data.tables.workbook import read_workbook
+from folkways.data.tables.workbook_scan import UNCALCULATED
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".parquet", ".xlsx")
 
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # .xlsx and .xls
+_LFS_POINTER = b"version https://git-lfs."
 
 _FAULTS_LISTED = 100_000
 """For one kind of fault in one column. Millions of them would fill the memory."""
@@ -115,15 +118,23 @@ def read_table(files: Sequence[Path], schema: Schema) -> Table:
 
 def kind_of_file(path: Path) -> Literal["parquet", "workbook", "text"]:
     """Tell a table's format by its first bytes, since a name may mislead. Raises `OSError`."""
-    with path.open("rb") as file:
-        start = file.read(8)
+    start = _start_of(path)
     if start.startswith(b"PAR1") or path.suffix.lower() == ".parquet":
         return "parquet"
     return "workbook" if start.startswith(_WORKBOOK_SIGNATURES) else "text"
 
 
+def _start_of(path: Path) -> bytes:
+    refuse_stream(path)
+    with path.open("rb") as file:
+        return file.read(len(_LFS_POINTER))
+
+
 def _read_file(path: Path, schema: Schema, parquet: _Reader) -> RawTable:
     try:
+        if _start_of(path) == _LFS_POINTER:
+            problem = "this is only Git LFS's pointer to the file"
+            raise TableError([Fault(str(path), problem, "Fetch the file with git lfs pull")])
         kind = kind_of_file(path)
         if kind == "parquet":
             return parquet(path, schema)
@@ -170,7 +181,7 @@ def _convert(table: Table, column: Column, schema: Schema, notation: Notation) -
         empty = ("this cell is empty", "Fill it in, or remove the row")
         table.flag(cells.is_null(), column.name, lambda _: empty)
     # A spreadsheet takes a text that starts with - or = for a formula, and keeps only the error.
-    is_error = cells.is_in(_SHEET_ERRORS)
+    is_error = cells.is_in([*_SHEET_ERRORS, UNCALCULATED])
     table.flag(is_error, column.name, _describe_error)
     relabel = schema.options.labels
     converted, bad_cells = convert(table.frame[column.name], column, relabel, notation)
@@ -180,4 +191,7 @@ def _convert(table: Table, column: Column, schema: Schema, notation: Notation) -
 
 
 def _describe_error(cell: str) -> tuple[str, str]:
+    if cell == UNCALCULATED:
+        remedy = "Save the workbook in a spreadsheet program, or type the value as text"
+        return "this is a formula whose result is not stored", remedy
     return f"'{cell}' is a spreadsheet's error", "Type the value again as text, or empty the cell"

@@ -11,7 +11,7 @@ from folkways.core.problem import Problem
 from folkways.core.wording import listing, shorten
 from folkways.data.tables.raw import HEADER_SEARCH_ROWS, Cells, RawTable, find_header, from_grid
 from folkways.data.tables.schema import ROW, Schema
-from folkways.data.tables.workbook_scan import UNREADABLE, ErrorCells, scan
+from folkways.data.tables.workbook_scan import UNCALCULATED, UNREADABLE, ErrorCells, scan
 
 _DATE = r"^\d{4}-\d\d-\d\d \d\d:\d\d:\d\d$"
 
@@ -90,7 +90,10 @@ def _rows(workbook: fastexcel.ExcelReader, name: str, errors: ErrorCells) -> lis
     sheet = workbook.load_sheet(name, header_row=None, skip_rows=0, dtypes="string")
     rows: list[Cells] = list(sheet.to_polars().rows())
     columns = [column.absolute_index for column in sheet.selected_columns]
-    for row in {row for row, _ in errors}:
+    # Formulas that were filled down below the table make no rows.
+    filled = {row for (row, _), error in errors.items() if error != UNCALCULATED}
+    filled |= {row for row, _ in errors if row < len(rows) and any(rows[row])}
+    for row in filled:
         cells = zip(columns, rows[row], strict=True)
         rows[row] = [errors.get((row, column), cell) for column, cell in cells]
     return rows

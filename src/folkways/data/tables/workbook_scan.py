@@ -28,6 +28,9 @@ UNREADABLE = (
 _ADDRESS = re.compile(r"([A-Z]{1,7})([0-9]+)")
 _LIMIT = f"the limit of {MAX_WORKBOOK_BYTES // 10**6} MB"
 
+UNCALCULATED = "#UNCALCULATED!"
+"""Stands for a formula with no stored result, as pandas saves a text that starts with =."""
+
 _Attributes = dict[str, str]
 ErrorCells = dict[tuple[int, int], str]
 """Each error of a sheet, by its row and column from 0."""
@@ -172,6 +175,8 @@ class _XlsxSheet(_Listener):
                 self._row = int(address[2])
         elif tag in ("v", "is"):  # a cell that has only a format takes no memory
             self._extent.fill(self._row, self._column)
+        elif tag == "f" and self._type in (None, "n"):  # until its value comes
+            self.errors[self._row - 1, self._column - 1] = UNCALCULATED
         elif tag == "row":
             self._row = int(attributes.get("r", self._row + 1))
             self._column = 0
@@ -181,6 +186,8 @@ class _XlsxSheet(_Listener):
             self._extent.add_text(self._lengths[int(text)])
         elif self._is_in_value and self._type == "e":
             self.errors[self._row - 1, self._column - 1] = text
+        elif self._is_in_value and text.strip():
+            self.errors.pop((self._row - 1, self._column - 1), None)
         self._is_in_value = False
 
 
