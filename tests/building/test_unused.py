@@ -118,3 +118,10 @@ def test_with_no_writer_the_options_of_a_server_are_the_generators(
     assert sent == [("one", "1x1")] * 2
     assert Image.open(out / rows_of(made)[0]["file_name"]).width == 30
     assert (made.recipe["generator"], warned()) == ("openai/painter", [])
+
+
+def test_the_encoding_reaches_the_table_of_people(tmp_path, out, warned):
+    source = people_and_places(tmp_path)
+    (source / "people/metadata.csv").write_bytes("file,name\nana.png,Νίκη\n".encode("mac-greek"))
+    made = folkways.build("values", source, out=out, embedder="none", encoding="mac-greek")
+    assert (rows_of(made)[0]["name"], warned()) == ("Νίκη", [])

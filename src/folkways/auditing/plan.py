@@ -14,6 +14,7 @@ from folkways.config.groups import CostConfig, GateConfig
 from folkways.config.measuring import RunConfig
 from folkways.core.errors import InputError, unknown
 from folkways.core.hashing import digest
+from folkways.core.paths import expand_home
 from folkways.data.sources import PUBLISHED
 from folkways.loading.backends import provider_of
 from folkways.loading.items import STARTER
@@ -146,5 +147,5 @@ def _located(home: Path, value: object) -> object:
         return value
     path = Path(value)
     with suppress(RuntimeError, ValueError):  # a ~ that names no user is part of the name
-        path = path.expanduser()
+        path = expand_home(path)
     return str(home / path)

@@ -14,17 +14,18 @@ from folkways.building.models import Role, open_for_role, price_of_role
 from folkways.config.making import BuildConfig, RecipeConfig
 from folkways.core.errors import InputError, MediaError
 from folkways.core.hashing import derive_seed, digest
+from folkways.core.paths import expand_home
 from folkways.core.reply import Finish, Reply
 from folkways.core.request import Decoding, Part, Picture, Request
 from folkways.core.wording import valid_unicode
 from folkways.data.media import BytesMedia, FileMedia
-from folkways.data.tables.read import read_table
-from folkways.data.tables.schema import FILE, ROW, Column, Schema
+from folkways.data.tables.read import Table, read_table
+from folkways.data.tables.schema import FILE, ROW, Column, Schema, TableOptions
 from folkways.engine.cache import identity_of
 from folkways.engine.embedding import embed
 from folkways.engine.engine import Engine
 from folkways.engine.scheduler import ReplyValidator
-from folkways.loading.items import table_options
+from folkways.loading.items import log_warnings, table_options
 from folkways.models.base import Model
 from folkways.storage.card import DECLINED, Dropped
 from folkways.storage.data_folder import DataFolder, Row
@@ -77,7 +78,7 @@ class BuildContext:
     @property
     def source(self) -> Path:
         """The file or folder that the user asked to build from."""
-        return Path(self.settings.source).expanduser()
+        return expand_home(self.settings.source)
 
     @property
     def encoding(self) -> str | None:
@@ -96,12 +97,21 @@ class BuildContext:
         It heeds --column, --label, --sheet and --encoding. A table that does not fit `columns`
         raises `TableError`, and warnings become notes on the card.
         """
-        schema = Schema(columns, table_options(self._config.table))
-        table = read_table([path or self.source], schema)
+        return self.open_table(columns, path or self.source).frame.drop(FILE, ROW).to_dicts()
+
+    def open_table(self, columns: Sequence[Column], path: Path, is_main: bool = True) -> Table:
+        """Do as `read_table` does, but keep each row's place.
+
+        A table that is not the main one heeds only --encoding.
+        """
+        options = table_options(self._config.table)
+        schema = Schema(columns, options if is_main else TableOptions(encoding=self.encoding))
+        table = read_table([path], schema)
         table.raise_faults()
-        for warning in table.warnings:
-            self.note(warning.message)
-        return table.frame.drop(FILE, ROW).to_dicts()
+        log_warnings(table.warnings)
+        for warning in table.warnings:  # a card is published, so it does not say where files lie
+            self.note(warning.message.replace(str(path), path.name))
+        return table
 
     def sample(self, things: Sequence[Thing], name: Callable[[Thing], str]) -> list[Thing]:
         """Keep as many of `things` as --limit asks for, in their order. Without it, keep all.

@@ -10,14 +10,14 @@ from typing import NamedTuple
 import numpy as np
 
 from folkways.building.context import BuildContext
-from folkways.core.errors import InputError, MediaError
+from folkways.core.errors import Fault, InputError, MediaError
 from folkways.core.request import Part, Picture
-from folkways.core.wording import listing
+from folkways.core.wording import listing, shorten
 from folkways.data.media import FileMedia, files_in, plain_name, plain_path
 from folkways.data.near_duplicates import Fingerprint, alike, fingerprint
 from folkways.data.pictures import decode
-from folkways.data.tables.read import TABLE_SUFFIXES, read_table
-from folkways.data.tables.schema import Column, Schema
+from folkways.data.tables.read import TABLE_SUFFIXES
+from folkways.data.tables.schema import ROW, Column
 from folkways.storage.card import UNREADABLE
 
 _SUFFIXES = ".jpg .jpeg .jpe .jfif .png .webp .gif .avif .heic .heif .tif .tiff .bmp .mpo"
@@ -32,6 +32,8 @@ _METADATA_COLUMNS = (
     Column("country", "country"),
     Column("licence", aliases=("license",)),
 )
+_USED_COLUMNS = ("country", "credit", "licence")
+"""Two tables may well differ in another, such as an id or a note."""
 
 
 @dataclass(frozen=True)
@@ -89,7 +91,7 @@ def usable_photos(folder: Path, build: BuildContext, for_compositing: bool = Fal
     if not for_compositing:
         usable = _without_duplicates(usable, build)
 
-    metadata = _read_metadata(folder)
+    metadata = _read_metadata(folder, build)
     absent = set(metadata) - {_name_key(file.name) for file in files}
     if absent:
         logging.getLogger("folkways").warning(
@@ -97,6 +99,12 @@ def usable_photos(folder: Path, build: BuildContext, for_compositing: bool = Fal
         )
     kept = sorted((one.file for one in usable), key=lambda file: file.name)
     return [Photo(file, metadata.get(_name_key(file.name), {})) for file in kept]
+
+
+def metadata_tables(folder: Path) -> list[Path]:
+    """List the tables that describe a folder's photos, with `metadata` before `credits`."""
+    tables = sorted(path for path in folder.glob("*") if path.suffix.lower() in TABLE_SUFFIXES)
+    return [path for name in _METADATA_TABLES for path in tables if path.stem.lower() == name]
 
 
 def retrieve(
@@ -143,18 +151,22 @@ def _without_duplicates(pictures: Sequence[_Decoded], build: BuildContext) -> li
     return [one for at, one in enumerate(by_size) if at not in duplicates]
 
 
-def _read_metadata(folder: Path) -> dict[str, dict[str, str]]:
+def _read_metadata(folder: Path, build: BuildContext) -> dict[str, dict[str, str]]:
     """Read what the folder's tables say of each photo, by the `_name_key` of its file."""
     metadata: dict[str, dict[str, str]] = {}
-    for path in sorted(folder.iterdir()):
-        if path.stem.lower() not in _METADATA_TABLES or path.suffix.lower() not in TABLE_SUFFIXES:
-            continue
-        table = read_table([path], Schema(_METADATA_COLUMNS))
-        table.raise_faults()
+    for at, path in enumerate(metadata_tables(folder)):
+        is_main = at == 0 and folder == build.source
+        table = build.open_table(_METADATA_COLUMNS, path, is_main)
         for row in table.frame.iter_rows(named=True):
-            key = _name_key(plain_path(row.pop("image")))
-            cells = {name: cell for name, cell in row.items() if cell and not name.startswith("_")}
-            metadata.setdefault(key, {}).update(cells)
+            file = row.pop("image")
+            known = metadata.setdefault(_name_key(plain_path(file)), {})
+            for name, cell in row.items():
+                if not cell or name.startswith("_") or known.setdefault(name, cell) == cell:
+                    continue
+                if name in _USED_COLUMNS:
+                    problem = f"{shorten(file)} was already given '{shorten(known[name])}'"
+                    table.faults.append(Fault(str(path), problem, "Keep one", row[ROW], name))
+        table.raise_faults()
     return metadata
 
 

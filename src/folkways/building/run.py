@@ -1,13 +1,12 @@
 """`build`: draft a data set by a benchmark's recipe."""
 
-from pathlib import Path
-
 from folkways.building.context import BuildContext
 from folkways.building.prompts import recipe_prompts
 from folkways.building.recipe import Recipe
 from folkways.building.unused import unused_by_build
 from folkways.config.making import EMOJI, TRAINING_SET, TRAINING_TASK, BuildConfig
 from folkways.core.errors import InputError, unknown
+from folkways.core.paths import expand_home
 from folkways.core.wording import listing
 from folkways.data.countries import country_name
 from folkways.loading.backends import is_local, open_engine
@@ -62,7 +61,7 @@ def _fill(folder: DataFolder, recipe: Recipe, config: BuildConfig, prompts: Prom
 
 
 def _origin(config: BuildConfig) -> Origin:
-    source = Path(config.recipe.source).expanduser()
+    source = expand_home(config.recipe.source)
     paths = [path for path in (source, config.recipe.pool) if path and path.exists()]
     return Origin.of(paths, config.out)
 
@@ -87,7 +86,7 @@ def _with_usual_names(config: BuildConfig) -> BuildConfig:
 
 def _check_paths(config: BuildConfig) -> None:
     """Raise if the source is missing, or if an output would overwrite an input."""
-    source = Path(config.recipe.source).expanduser()
+    source = expand_home(config.recipe.source)
     if config.recipe.source != STARTER and not source.exists():
         raise InputError(f"{source}: no such file or folder.")
     inputs = [path for path in (source, config.recipe.pool) if path and path.exists()]
@@ -115,7 +114,7 @@ def _new_card(task: str, config: BuildConfig, prompts: Prompts) -> Card:
     """Start the data card. It is published, so it names files and not where they lie."""
     pool = config.recipe.pool
     names = {
-        "source": Path(config.recipe.source).expanduser().resolve().name,
+        "source": expand_home(config.recipe.source).resolve().name,
         "pool": pool.resolve().name if pool else None,
     }
     settings = config.recipe.values()

@@ -1,10 +1,10 @@
 """Find the options that can have no effect on a build."""
 
-from pathlib import Path
-
+from folkways.building.photos import metadata_tables
 from folkways.building.recipe import TABLE_OPTIONS, Recipe
 from folkways.config.base import Unused
 from folkways.config.making import EMOJI, BuildConfig, GeneratorConfig, RecipeConfig
+from folkways.core.paths import expand_home
 from folkways.loading.backends import is_local, is_served, unused_by_backends
 from folkways.loading.items import unused_by_tables
 
@@ -15,7 +15,11 @@ def unused_by_build(config: BuildConfig, recipe: Recipe) -> Unused:
     optional = [*RecipeConfig.options(), *TABLE_OPTIONS, "transcriber", "prompts"]
     reason = f"this build of {config.kind} does not use it"
     unused = {name: reason for name in optional if name not in heeded}
-    unused = unused_by_tables([Path(config.recipe.source)]) | unused
+    source = expand_home(config.recipe.source)
+    unused = unused_by_tables([source]) | unused
+    folders = [source, *source.glob("*/"), *filter(None, [config.recipe.pool])]
+    if any(map(metadata_tables, folders)):
+        unused.pop("encoding", None)
 
     settings = config.recipe.without(unused)
     generator = settings.generator or ""

@@ -9,6 +9,8 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, BeforeValidator, Field, WrapValidator
 
 from folkways.config.limits import MAX_AMOUNT
+from folkways.core.paths import expand_home
+from folkways.core.wording import valid_unicode
 
 
 def _as_list(value: object) -> object:
@@ -56,17 +58,38 @@ def _as_text(value: object) -> object:
     return os.fspath(value) if isinstance(value, os.PathLike) else value
 
 
+def _as_reachable(path: Path) -> Path:
+    """Refuse here what would make any later look at the path raise."""
+    path = expand_home(path)
+    try:
+        path.exists()
+        path.resolve()
+    except OSError as error:
+        raise ValueError(f"this path cannot be used ({error.strerror})") from None
+    except RuntimeError:
+        raise ValueError("this path is a link that leads to itself") from None
+    return path
+
+
+def _as_usable_name(name: str) -> str:
+    if valid_unicode(name) != name:  # it could not be recorded
+        raise ValueError("this name is not valid Unicode. Rename the file")
+    _as_reachable(Path(name))
+    return name
+
+
 def _none_if_empty(value: object) -> object:
     return value or None
 
 
-Location = Annotated[Path, AfterValidator(Path.expanduser)]
+Location = Annotated[Path, AfterValidator(_as_reachable)]
 Locations = Annotated[list[Location], BeforeValidator(_as_list)]
 OptionalLocation = Annotated[Location | None, BeforeValidator(_none_if_empty)]
-Name = Annotated[str, BeforeValidator(_as_text)]
+_Text = Annotated[str, BeforeValidator(_as_text)]
+Name = Annotated[_Text, AfterValidator(_as_usable_name)]
 """Text that may be a path, such as a data set's name."""
 OptionalName = Annotated[Name | None, BeforeValidator(_none_if_empty)]
-Names = Annotated[list[Name], BeforeValidator(_as_list)]
+Names = Annotated[list[_Text], BeforeValidator(_as_list)]
 Pair = Annotated[tuple[str, str], BeforeValidator(_as_pair)]
 Pairs = Annotated[list[Pair], BeforeValidator(_as_list)]
 JsonObject = Annotated[dict[str, Any], BeforeValidator(_as_json)]

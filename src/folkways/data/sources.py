@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from folkways.core.errors import InputError, unknown
+from folkways.core.paths import expand_home
 from folkways.core.problem import Problem
 from folkways.core.wording import listing, shorten
 from folkways.data.folders import find_files
@@ -56,7 +57,9 @@ def find_source(data: str, split: str | None = None, to_train: bool = False) -> 
 
     Of several splits it takes `split`, or else the one for evaluation or, `to_train`, for training.
     """
-    path = Path(data).expanduser()
+    if not data:  # as from a shell's unset variable. It must not pass for the current folder
+        raise InputError("DATA is empty. Name a table, or a folder that holds one.")
+    path = expand_home(data)
     if path.is_file():
         return Source(data, [path])
     name = PUBLISHED.get(data.lower(), data)

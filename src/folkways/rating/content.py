@@ -13,6 +13,7 @@ from folkways.config.groups import DataConfig, SampleConfig
 from folkways.config.making import NewStudyConfig
 from folkways.core.errors import InputError, unknown
 from folkways.core.hashing import digest
+from folkways.core.paths import expand_home
 from folkways.core.reply import Outcome
 from folkways.core.request import Media
 from folkways.core.wording import listing
@@ -62,7 +63,7 @@ def new_study(folder: Path, config: NewStudyConfig) -> None:
 
 def _make_study(folder: Path, task: str, config: NewStudyConfig) -> None:
     data = config.dataset.data
-    path = Path(data).expanduser()
+    path = expand_home(data)
     if task == REPLIES or stored_record(path):
         content = _replies(path, task, config.dataset)
     else:

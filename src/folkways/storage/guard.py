@@ -86,7 +86,8 @@ class Guard:
             was, it = ("was", "it") if len(edited) == 1 else ("were", "them")
             raise InputError(
                 f"This would replace {listing(edited)}, which {was} edited since folkways wrote "
-                f"{it}. Move {it} away, write to another place, or pass --overwrite to lose the edits."
+                f"{it}. Move {it} away, write to another place, or pass --overwrite to lose the "
+                "edits."
             )
 
     def changed_by(self, contents: Mapping[str, Content]) -> list[str]:

@@ -12,6 +12,7 @@ from typing import BinaryIO
 from folkways.config.groups import DataConfig
 from folkways.config.making import TRAINING_SET, BuildConfig, ExampleConfig
 from folkways.core.errors import InputError
+from folkways.core.paths import expand_home
 from folkways.loading.items import load_items
 from folkways.loading.tasks import open_task
 from folkways.storage.card import DataSet, read_card
@@ -27,7 +28,7 @@ def claim_chats(config: BuildConfig) -> GuardedFile | None:
     path = config.export
     if path is None:
         return None
-    taken = (Path(config.recipe.source).expanduser().resolve(), (config.out / TABLE).resolve())
+    taken = (expand_home(config.recipe.source).resolve(), (config.out / TABLE).resolve())
     if config.kind != TRAINING_SET or path.suffix != ".jsonl" or path.resolve() in taken:
         raise InputError("--export takes a new .jsonl file, for the chats of a training set.")
     file = GuardedFile(path, config.overwrite, partial(_recognise, config.out))

@@ -7,6 +7,7 @@ import polars as pl
 
 from folkways.config.base import Unused
 from folkways.config.measuring import JudgeAgreementConfig
+from folkways.core.paths import expand_home
 from folkways.data.dataset import sample_clusters
 from folkways.data.tables.read import read_table
 from folkways.data.tables.schema import Column, Schema
@@ -41,7 +42,7 @@ _REASONS_SHOWN = 5
 
 def measure_judge(config: JudgeAgreementConfig) -> JudgeResult:
     config.cost.require_price()
-    path = verdicts_file(Path(config.labels).expanduser())
+    path = verdicts_file(expand_home(config.labels))
     config = config.drop_unused(_unused(config, path))
     task = open_task(_TASK, config.prompts)
     labels = _load_labels(path, task, config)

@@ -2,12 +2,12 @@
 
 import logging
 from functools import cache
-from pathlib import Path
 
 import polars as pl
 
 from folkways.config.measuring import RaterAgreementConfig
 from folkways.core.errors import InputError, unknown
+from folkways.core.paths import expand_home
 from folkways.core.wording import listing
 from folkways.data.tables.cells import merge_spellings
 from folkways.data.tables.ids import merge_numbers
@@ -28,7 +28,7 @@ _COLUMNS = (
 
 
 def measure_raters(config: RaterAgreementConfig) -> RaterAgreement:
-    path = Path(config.ratings).expanduser()
+    path = expand_home(config.ratings)
     config = config.drop_unused(unused_by_tables([path]))
     table = read_table([path], Schema(_COLUMNS, table_options(config.table)))
     log_warnings(table.warnings)

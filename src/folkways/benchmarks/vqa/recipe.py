@@ -7,11 +7,12 @@ from typing import Any, NamedTuple
 from pydantic import Field
 
 from folkways.building.context import BuildContext, Draft
-from folkways.building.photos import Photo, retrieve, usable_photos
+from folkways.building.photos import Photo, metadata_tables, retrieve, usable_photos
 from folkways.building.recipe import TABLE_OPTIONS, WRITER_OPTIONS, Recipe
 from folkways.building.statements import key_of, read_statements
 from folkways.config.making import RecipeConfig
 from folkways.core.errors import InputError
+from folkways.core.paths import expand_home
 from folkways.core.request import Picture
 from folkways.judges.rubrics import quoted
 from folkways.storage.data_folder import Row
@@ -125,8 +126,11 @@ def _read_draft(fields: dict[str, Any]) -> Question:
 
 def _options(config: RecipeConfig) -> list[str]:
     options = ["country", "language", "limit", "max_side", "min_side", "prompts", *WRITER_OPTIONS]
-    if not Path(config.source).expanduser().is_dir():
+    source = expand_home(config.source)
+    if not source.is_dir():
         options += ["pool", "per_source", "embedder", "min_similarity", *TABLE_OPTIONS]
+    elif metadata_tables(source):
+        options += TABLE_OPTIONS
     return options
 
 
