@@ -80,7 +80,7 @@ def test_the_released_layout(shared, serve, tmp_path, out):
 def test_what_each_condition_and_probe_shows(serve, tmp_path, out):
     write_clip(tmp_path / "secret.mp4", range(20))
     (tmp_path / "secret.srt").write_text("1\n00:00:00,000 --> 00:00:01,000\nCheers!\n")
-    row = ROW | {"video": "secret.mp4", "start": "0:15 | 61.5", "verbal_evidence": "secret"}
+    row = ROW | {"video": "secret.mp4", "start": "0:15 | 1.5", "verbal_evidence": "secret"}
     server = serve(lambda call: "Adherence")
     run(write_csv(tmp_path / "t.csv", [row]), server, out, condition="all", frames=2, concurrency=1)
     shown = [(len(c.files), "Cheers!" in c.text, "Say thanks." in c.text) for c in server.calls]
@@ -92,7 +92,7 @@ def test_what_each_condition_and_probe_shows(serve, tmp_path, out):
         "[0:01.50]",
         None,
     ]
-    assert all("0:15, 1:01.5" in c.text and "secret" not in c.text for c in server.calls)
+    assert all("0:15, 0:01.5" in c.text and "secret" not in c.text for c in server.calls)
 
 
 def test_a_cut_or_empty_clip_fails_only_its_own_items(serve, tmp_path, out):
