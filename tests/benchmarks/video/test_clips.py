@@ -48,8 +48,8 @@ def test_times_as_in_the_release_pass(clip, start, end):
         ("0:04", "0:02", "error", "the start, 0:04, is after the end, 0:02"),
         ("0:04 | 0:01", "0:02 | 0:05", "warning", "is after the end"),
         ("0:07", "0:06", "warning", "is after the end"),
-        ("00:05:00", "", "error", "Excel takes 0:05 for five minutes"),
-        ("1", "00:05:00", "error", "column 'end': 5:00 is beyond"),
+        ("5:00", "", "error", "Excel takes 0:05 for five minutes"),
+        ("1", "5:00", "error", "column 'end': 5:00 is beyond"),
         ("857", "860", "error", "not of its source"),
         ("0:12", "", "warning", "which lasts 6.0 s"),
     ],
@@ -69,8 +69,9 @@ def test_a_time_typed_into_excel_is_flagged(clip):
         sheet.write_row(0, 0, [*ROW, "start"])
         sheet.write_row(1, 0, ROW.values())
         sheet.write_datetime(1, 5, datetime.time(0, 5), book.add_format({"num_format": "h:mm"}))
-    result = folkways.check("video", path)
-    assert any("Excel" in one.message for one in result.problems if one.severity == "error")
+    [problem] = folkways.check("video", path).problems
+    assert problem.severity == "error"
+    assert "as a spreadsheet stores a typed 0:05" in problem.message
 
 
 def test_an_absent_clip_is_as_long_as_its_segment(tmp_path):
