@@ -44,7 +44,6 @@ def check_data(config: CheckConfig) -> CheckResult:
     problems = [
         *_unreadable_files(dataset, unreadable, config.dataset.skip_missing),
         *dataset.warnings,
-        *(fault.as_problem() for fault in task.faults(dataset)),
         *task.lint(dataset),
         *_duplicate_files(readable),
         *_culture_problems(dataset.frame, culture),
