@@ -138,7 +138,12 @@ class GenerationConfig(Config):
         None, "N", "How many replies to ask for each question.", RESULTS, ge=1, le=1000
     )
     wordings: int | None = option(
-        None, "N", "In how many wordings to ask each question. Default: 1.", RESULTS, ge=1, le=1000
+        None,
+        "N",
+        "In how many wordings to ask each question. The built-in tasks have five. Default: 1.",
+        RESULTS,
+        ge=1,
+        le=1000,
     )
     temperature: float | None = option(
         None,

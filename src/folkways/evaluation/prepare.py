@@ -34,6 +34,7 @@ from folkways.stats.gates import Gate
 from folkways.storage import folder
 from folkways.storage.record import ModelRecord, RunRecord
 from folkways.storage.run_output import RunOutput
+from folkways.text.prompts import Prompts
 
 
 @dataclass(frozen=True)
@@ -98,12 +99,14 @@ def prepare_score(given: ScoreConfig) -> tuple[Evaluation, pl.DataFrame]:
     workload, replies = given_replies.load(given)
     unused = unused_by_score(given, workload)
     config = with_defaults(given.without(unused))
-    workload = replace(workload, task=open_evaluated_task(config))
+    is_stored = config.replies.name == folder.REPLIES
+    source = folder.stored_record(config.replies.parent) if is_stored else None
+    # A run that is scored again keeps its prompt version.
+    wordings = Prompts(source.prompts).wordings if source else 1
+    workload = replace(workload, task=open_evaluated_task(config, wordings))
 
     gates = parse_gates(config.gates, workload)
     grader = Grader.open(workload.task, config)
-    is_stored = config.replies.name == folder.REPLIES
-    source = folder.stored_record(config.replies.parent) if is_stored else None
     record = start_record("score", config, workload, _origin(config, source), grader)
     record.adapter = source.adapter if source else None
 

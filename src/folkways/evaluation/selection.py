@@ -15,6 +15,7 @@ from folkways.core.wording import count
 from folkways.data.dataset import Dataset
 from folkways.data.tables.cells import merge_spellings
 from folkways.data.tables.schema import column_name
+from folkways.evaluation import wordings
 from folkways.evaluation.workload import Workload
 from folkways.loading.items import Items, load_items
 from folkways.loading.tasks import load_prompts
@@ -58,13 +59,18 @@ def with_defaults(config: AnyConfig) -> AnyConfig:
     return config.updated(**{name: v for name, v in defaults.items() if given.get(name) is None})
 
 
-def open_evaluated_task(config: EvaluationConfig) -> Task:
-    """Open the task with a run's settings. Raises for an option that the task cannot take."""
+def open_evaluated_task(config: EvaluationConfig, given_wordings: int = 1) -> Task:
+    """Open the task with a run's settings. Raises for an option that the task cannot take.
+
+    `given_wordings` is how many of the task's wordings the replies of a file were asked in.
+    """
     config = with_defaults(config)
     generation = config.generation if isinstance(config, RunConfig) else GenerationConfig()
     kind = find_task(config.asking.task)
     settings = TaskSettings(
-        prompts=load_prompts(kind.prompts, config.asking.prompts),
+        prompts=load_prompts(
+            kind.prompts, config.asking.prompts, generation.wordings or given_wordings
+        ),
         scale=config.judging.scale or "binary",
         has_model_judge=config.judging.is_model,
         answer_mode=generation.answer_mode,
@@ -81,7 +87,10 @@ def open_evaluated_task(config: EvaluationConfig) -> Task:
     if not task.defaults.frames and (generation.frames or generation.transcribe):
         raise InputError(f"--frames and --transcribe are for clips, and {task.name} has none.")
     if settings.wordings > (most := max(probe.wordings for probe in probes)):
-        raise InputError(f"--wordings: the {task.name} task has {count(most, 'wording')}.")
+        raise InputError(
+            f"--wordings: the {task.name} task has {count(most, 'wording')}, "
+            f"not {settings.wordings}."
+        )
     if not task.layout.answers_are_lists and config.vocabulary.given():
         raise InputError(
             f"--lexicon and --embedder are for lists of values, and {task.name} has none."
@@ -103,7 +112,8 @@ def select_to_ask(config: RunConfig, cache: ItemCache) -> Workload:
 
     workload = make_workload(task, replace(items, selected=shown), conditions, probes, config)
     workload = _without_empty_conditions(workload, ALL in map(str.lower, config.asking.condition))
-    return replace(workload, warnings=[*workload.warnings, *_about_blindness(workload)])
+    doubts = [*_about_blindness(workload), *wordings.about_prompts(workload)]
+    return replace(workload, warnings=[*workload.warnings, *doubts])
 
 
 def make_workload(

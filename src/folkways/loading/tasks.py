@@ -14,9 +14,10 @@ def open_task(name: str, prompts: Path | None = None, seed: int = 0) -> Task:
     return task(TaskSettings(load_prompts(task.prompts, prompts), seed=seed))
 
 
-def load_prompts(built_in: str, changes: Path | None) -> Prompts:
+def load_prompts(built_in: str, changes: Path | None, wordings: int = 1) -> Prompts:
     """Lay a user's file, if there is one, over the built-in wording."""
-    return Prompts.parse(built_in, read_text(changes) if changes else "", str(changes))
+    text = read_text(changes) if changes else ""
+    return Prompts.parse(built_in, text, str(changes or "a --prompts file"), wordings)
 
 
 def load_system_prompt(path: Path | None) -> str | None:

@@ -50,7 +50,7 @@ class Probe:
     chooses: bool = False
     """Whether its answer is one of `Layout.labels`, or of the item's options."""
     wordings: int = 1
-    """How many ways there are of asking it."""
+    """How many ways there are of asking it. `Task.ask` gets the number of one, from 0."""
     answer_modes: Sequence[str] = ("generate",)
     """With "likelihood", a local model may choose among `Task.choices`."""
     conditions: Sequence[str] | None = None
