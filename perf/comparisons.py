@@ -1,4 +1,4 @@
-"""How often `compare` finds a difference or a culture effect, with and without one planted."""
+"""How often `compare` finds a difference, with and without one planted."""
 
 import time
 
@@ -11,7 +11,6 @@ from folkways.core.metric import Effect
 from folkways.stats.differences import holm, paired_difference
 
 PAIRED_TRIALS = 4000
-FITS = {"score": 400, "correct": 100}
 random = np.random.default_rng(0)
 
 
@@ -39,40 +38,5 @@ def differences():
         print(f"| {clusters} | " + " | ".join(f"{rate:.1%}" for rate in rates) + " |")
 
 
-def study(clips_a_show):
-    """7 models, 4 shows a culture, 2 items a clip. Everything varies, but culture has no effect."""
-    model, item = np.indices((7, 16 * clips_a_show)).reshape(2, -1)
-    clip, show = item // 2, item // 2 // clips_a_show
-    groups = {"model": model, "model_culture": 2 * model + show // 4, "show": show}
-    groups |= {"clip": clip, "item": item}
-    spreads = (0.4, 0.25, 0.3, 0.4, 0.5)
-    ease = sum(
-        random.normal(0, spread, ids.max() + 1)[ids]
-        for ids, spread in zip(groups.values(), spreads, strict=True)
-    )
-    return pl.DataFrame(groups).with_columns(
-        culture=np.where(show < 4, "United States", "China"),
-        kind=np.where(item % 2, "a", "b"),
-        correct=random.random(len(ease)) < expit(0.5 + ease),
-        score=np.clip(np.rint(3 + ease + random.normal(size=len(ease))), 1, 5),
-    )
-
-
-def culture_p(rows, outcome):
-    fitted = fit_effects(rows, outcome, "kind", ("a", "b"))
-    return next(e.p for e in fitted if isinstance(e, Effect) and e.term == "cultureChina")
-
-
-def effects():
-    print("| Outcome | Studies | False culture effects | Seconds to fit 544 items |")
-    for outcome, trials in FITS.items():
-        false = np.mean([culture_p(study(10), outcome) < 0.05 for _ in range(trials)])
-        started = time.perf_counter()
-        culture_p(study(34), outcome)
-        print(f"| {outcome} | {trials} | {false:.1%} | {time.perf_counter() - started:.1f} |")
-
-
 if __name__ == "__main__":
     differences()
-    print()
-    effects()

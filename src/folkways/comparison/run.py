@@ -89,7 +89,7 @@ def _compare_task(named: Sequence[NamedRun]) -> Comparison:
     fitted = list(_effects(task, sides)) if len(others) > 1 else []
     result.effects = [entry for entry in fitted if isinstance(entry, Effect)]
     result.summary += effect_sentences(result.effects)
-    result.summary.append(wording_sentence(result.differences, base))
+    result.summary.append(wording_sentence(result.differences, [run for _, run in named]))
     result.warnings += about_all(sides)
     result.warnings += [entry for entry in fitted if isinstance(entry, Problem)]
     return result

@@ -81,7 +81,8 @@ def _require_possible(gate: Gate, workload: Workload) -> None:
     five_point = workload.five_point_metrics
     if scale_of not in five_point and not -1 <= gate.threshold <= 1:
         raise InputError(f"{gate.text}: this figure is a share, so write 60% as 0.6.")
-    if gate.metric in five_point and not 1 <= gate.threshold <= 5:
+    is_grade = gate.metric in five_point and not gate.metric.endswith("_gap")
+    if is_grade and not 1 <= gate.threshold <= 5:
         raise InputError(f"{gate.text}: this figure runs from 1 to 5.")
     if gate.every_culture and gate.metric in across:
         raise InputError(f"{gate.text}: {gate.metric} has no figure for each {culture}.")

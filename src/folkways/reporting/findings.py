@@ -66,13 +66,15 @@ def skill_difference(differences: Sequence[Difference], overall: Difference) -> 
     return next((beside[name] for name in OF_SKILL if name in beside), None)
 
 
-def wording_sentence(differences: Sequence[Difference], first: Run) -> str:
-    """Say how far a comparison reaches beyond the words of its prompts."""
-    groups = headlines(differences, first)
-    wordings = max((overall.wordings for overall, *_ in groups), default=1)
+def wording_sentence(differences: Sequence[Difference], runs: Sequence[Run]) -> str:
+    """Say how far a comparison with the first run reaches beyond the words of its prompts."""
+    by_run: dict[str, int] = {}
+    for overall, *_ in headlines(differences, runs[0]):
+        by_run[overall.run] = max(overall.wordings, by_run.get(overall.run, 1))
+    wordings = min(by_run.values(), default=1)
     if wordings > 1:
         return f"The tests take the {wordings} wordings of the prompt as a sample of all wordings."
-    if first.replies["wording"].n_unique() > 1:
+    if all(run.replies["wording"].n_unique() > 1 for run in runs):
         return "This holds for these wordings of the prompt only."
     return (
         "This holds for one wording of the prompt only, and another may give another winner. "

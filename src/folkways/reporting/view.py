@@ -118,6 +118,8 @@ class RunView:
             return False
         layout = self.run.record.layout
         name = row.name
+        if name in self.run.results.ratings:
+            return True
         # One that compares cultures, such as country_gap, is on the scale of its probe's headline.
         if name.startswith(f"{layout.culture}_") or name.endswith(("_gap", WORDING_SPREAD)):
             name = layout.headline_of(row.probe)

@@ -60,9 +60,10 @@ def one_answer_problems(rows: pl.DataFrame, culture: str) -> Iterator[Problem]:
     """Warn where nearly all of a culture's replies under a condition give one label."""
     replies = rows.filter(~has_outcome(Outcome.ERROR))
     cell = ("probe", "condition", culture)
+    replies = replies.filter(pl.col("id").n_unique().over(cell) >= _FEWEST_TO_TELL)
     counts = replies.group_by(*cell, "answer").len().with_columns(all=pl.sum("len").over(cell))
     stuck = counts.drop_nulls("answer").filter(
-        pl.col("all") >= _FEWEST_TO_TELL, pl.col("len") >= _ONE_ANSWER * pl.col("all")
+        pl.col("len") >= _ONE_ANSWER * pl.col("all")
     )
     places = stuck.select("condition", "answer", culture).unique().sort(pl.all())
     for (condition, answer), own in places.group_by("condition", "answer", maintain_order=True):

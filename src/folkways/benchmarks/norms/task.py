@@ -30,6 +30,7 @@ from folkways.text.labels import LabelReader
 from folkways.text.prompts import language_name
 
 _HERE = Path(__file__).parent
+_FURTHER_WORDINGS = (_HERE / "wordings.toml").read_text("utf-8")
 
 
 class Norms(Task):
@@ -70,11 +71,12 @@ class Norms(Task):
                 Baseline(norm_metrics.majority),
             ),
             chooses=True,
+            wordings=5,
             answer_modes=("generate", "likelihood"),
         ),
     )
     slices = ("country", "region", "label", "pairing", "contrast", "source")
-    prompts = (_HERE / "prompts.toml").read_text("utf-8")
+    prompts = (_HERE / "prompts.toml").read_text("utf-8") + _FURTHER_WORDINGS
     layout = Layout(group="pair", labels=LABELS)
     about = About(
         deviations=("The prompts are not the paper's own.",),
@@ -103,7 +105,7 @@ class Norms(Task):
         return pairs.clusters(items)
 
     def ask(self, item: Item, turn: Turn) -> Sequence[Part]:
-        prompts = self.settings.prompts
+        prompts = self.settings.prompts.worded(turn.wording)
         language = item["language"]
         slots = dict(zip(LABELS, self.choices(item), strict=True)) | {
             "country": item["country"],

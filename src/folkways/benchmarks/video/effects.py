@@ -9,6 +9,8 @@ from folkways.benchmarks.video.answers import LABELS
 from folkways.benchmarks.video.metrics import MODALITIES
 from folkways.core.metric import Effect
 from folkways.core.problem import Problem
+from folkways.stats.crossed import Source, crossed_p
+from folkways.stats.measure import WORDING
 from folkways.stats.mixed import UnfittableError, fit_mixed
 
 MIN_MODELS = 5
@@ -28,7 +30,9 @@ def effects(rows: pl.DataFrame) -> Iterator[Effect | Problem]:
         )
         yield Problem(kind="no_effects", message=message)
         return
-    rows = rows.with_columns(
+    # A wording that only some models were asked in would count as their own doing.
+    is_shared = pl.col("model").n_unique().over(WORDING) == rows["model"].n_unique()
+    rows = rows.filter(is_shared | ~is_shared.any()).with_columns(
         culture="country",
         model_culture=pl.concat_str("model", "country", separator="/"),
         show=pl.concat_str("country", pl.col("show").fill_null(""), separator="/"),
@@ -80,21 +84,20 @@ def fit_effects(
         culture_freedom = min(culture_freedom, shows - len(cultures))
     item_freedom = rows["item"].n_unique() - 1
     references = {"culture": cultures[0], factor: levels[0]}
+    only = _only_shows(rows)
     for term in fit.terms:
         term_levels = dict(term.levels)
         t = term.estimate / term.se
-        if factor in term_levels:
-            across_models = _p_across_models(rows, outcome, term_levels, references)
-            p = max(_two_sided_p(t, item_freedom), across_models)
-        else:
-            p = _two_sided_p(t, culture_freedom)
+        p = _two_sided_p(t, item_freedom if factor in term_levels else culture_freedom)
+        if term_levels:
+            p = max(p, _p_beyond_the_sample(rows, outcome, term_levels, references))
         yield Effect(
             outcome=outcome,
             term=term.name,
             estimate=term.estimate,
             se=term.se,
             p=p,
-            meaning=_meaning(term_levels, references, factor),
+            meaning=_meaning(term_levels, references, factor, only),
         )
     if fit.is_singular:
         message = f"The fit of {outcome} is singular: some source of variation was estimated as 0."
@@ -103,51 +106,59 @@ def fit_effects(
         yield Problem(kind="not_converged", message=f"The fit of {outcome} did not converge.")
 
 
-def _p_across_models(
+def _p_beyond_the_sample(
     rows: pl.DataFrame, outcome: str, term_levels: dict[str, str], references: dict[str, str]
 ) -> float:
-    """Test a term by a t test on each model's own contrast.
-
-    The fit has no term for one model leaning to a label, and would take such leanings for a
-    general effect most of the time.
-    """
-    values = pl.col(outcome)
-    # Adding a half to each count keeps the log odds finite.
-    log_odds = ((values.sum() + 0.5) / (values.count() - values.sum() + 0.5)).log()
-    figure = log_odds if outcome == "correct" else values.mean()
-    cells = rows.group_by("model", *references).agg(_figure=figure)
-
+    """Test a term against how its own contrast varies between models, shows and wordings."""
     # A contrast adds the term's level and subtracts the reference. A factor that is not in the
     # term is held at its reference. Every other cell gets no sign.
     sign = pl.lit(1)
     for factor, reference in references.items():
         signs = {term_levels[factor]: 1, reference: -1} if factor in term_levels else {reference: 1}
         sign = sign * pl.col(factor).replace_strict(signs, default=None)
-    signed = cells.with_columns(pl.col("_figure") * sign).group_by("model")
-    totals = signed.agg(total=pl.col("_figure").sum(), cells=pl.col("_figure").count())
-    complete = totals.filter(cells=2 ** len(term_levels))
-    contrasts = complete["total"].sort().to_numpy()  # (models,)
-
-    if len(contrasts) < 2 or not contrasts.any():
-        return 1.0
-    standard_error = contrasts.std(ddof=1) / len(contrasts) ** 0.5
-    if not standard_error:
-        return 0.0
-    return _two_sided_p(contrasts.mean() / standard_error, len(contrasts) - 1)
+    cell = pl.concat_str(*references, separator="/")
+    rows = rows.with_columns(sign=sign, cell=cell, value=pl.col(outcome).cast(pl.Float64))
+    rows = rows.drop_nulls("sign")
+    has_shows = rows["show"].n_unique() > rows["culture"].n_unique()
+    clips = pl.concat_str("culture", "clip", separator="/")
+    rows = rows.with_columns(unit="show" if has_shows else clips)
+    sources = [Source("unit", within="culture"), Source(WORDING)]
+    return crossed_p(rows, sources, is_binary=outcome == "correct")
 
 
 def _two_sided_p(t: float, degrees_of_freedom: int) -> float:
     return 2 * float(stdtr(degrees_of_freedom, -abs(t)))
 
 
-def _meaning(term_levels: dict[str, str], references: dict[str, str], factor: str) -> str | None:
-    """Say in words what a term sets against what. The intercept has no such meaning."""
+def _meaning(
+    term_levels: dict[str, str], references: dict[str, str], factor: str, only: dict[str, str]
+) -> str | None:
+    """Say in words what a term sets against what. The intercept has no such meaning.
+
+    `only` names the show of each culture that has one. Between two such cultures nothing tells
+    how shows vary, so the term is about the shows.
+    """
     if not term_levels:
         return None
-    cultures = f"{term_levels.get('culture')} against {references['culture']}"
+    reference = references["culture"]
+    culture = term_levels.get("culture", reference)
+    cultures = f"{culture} against {reference}"
+    if {culture, reference} <= only.keys():
+        cultures = f"{only[culture]} against {only[reference]}, and not for their cultures"
+        reference = only[reference]
     kinds = f"{term_levels.get(factor)} against {references[factor]}"
     if len(term_levels) == 2:
         return f"for how {kinds} changes with {cultures}"
     if "culture" in term_levels:
         return f"for {cultures}, where the {factor} is {references[factor]}"
-    return f"for {kinds}, within {references['culture']}"
+    return f"for {kinds}, within {reference}"
+
+
+def _only_shows(rows: pl.DataFrame) -> dict[str, str]:
+    """Name the show of each culture that has one. Clips of no named show count as one."""
+    shows = rows.select("culture", "show").unique().filter(pl.len().over("culture") == 1)
+    named = {culture: str(show).removeprefix(f"{culture}/") for culture, show in shows.iter_rows()}
+    return {
+        culture: f"the show {show} ({culture})" if show else f"these clips from {culture}"
+        for culture, show in named.items()
+    }

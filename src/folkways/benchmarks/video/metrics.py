@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import replace
+from functools import cache
 from itertools import product
 
 import polars as pl
@@ -31,11 +32,12 @@ def with_texts(rows: pl.DataFrame, reader: AnswerReader) -> pl.DataFrame:
     replies = rows.select(pl.when(is_evidence & has_outcome(Outcome.ANSWERED)).then("reply"))
     texts = [reply and without_reasoning(reply) for reply in replies.to_series()]
     hints = [tuple(codes.split()) for codes in rows[LANGUAGES]]
+    line = cache(reader.line)  # wordings and samples often get the same reply
     answers = []
     references = []
     for kind in MODALITIES:
         lines = [
-            text and reader.line(text, kind, own) for text, own in zip(texts, hints, strict=True)
+            text and line(text, kind, own) for text, own in zip(texts, hints, strict=True)
         ]
         answers.append(pl.Series(f"{kind}_answer", lines, pl.String))
         evidence = pl.when(is_evidence).then(f"{kind}_evidence")
@@ -78,6 +80,13 @@ def score(rows: pl.DataFrame, verdicts: dict[str, pl.DataFrame]) -> pl.DataFrame
     return rows.with_columns(
         score=pl.when(HAS_LABEL).then(labelled.IS_RIGHT).otherwise("norm_score")
     )
+
+
+def on_five_points(name: str, rows: pl.DataFrame, grade: pl.Expr) -> Measure:
+    """State the mean of a 1 to 5 grade. A measure runs from 0 to 1, and is scaled back."""
+    least, most = SCALE
+    mean = Measure.mean(name, rows, (grade - least) / (most - least))
+    return replace(mean, scale=SCALE, is_share=False)
 
 
 def judged(kind: str) -> MetricSpec:
@@ -140,16 +149,9 @@ def _is_due(kind: str) -> pl.Expr:
 
 
 def _five_point(name: str, grade: pl.Expr) -> MetricSpec:
-    """Declare the mean of a 1 to 5 grade. A measure runs from 0 to 1, and is scaled back."""
-    least, most = SCALE
-
-    def measure(scored: Scored) -> list[Measure]:
-        mean = Measure.mean(name, scored.rows, (grade - least) / (most - least))
-        return [replace(mean, scale=SCALE, is_share=False)]
-
     return MetricSpec(
         name,
-        measure,
+        lambda scored: [on_five_points(name, scored.rows, grade)],
         when=lambda setup: setup.has_model_judge,
         is_five_point=True,
         has_baselines=False,

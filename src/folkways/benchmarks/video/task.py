@@ -18,6 +18,7 @@ import polars as pl
 
 from folkways.benchmarks.video import effects, lint, metrics, sections, times
 from folkways.benchmarks.video.answers import LABELS, SPELLINGS, AnswerReader, costliest_reply
+from folkways.benchmarks.video.modalities import NONVERBAL_GAP
 from folkways.core.metric import Effect, Metric
 from folkways.core.problem import Problem
 from folkways.core.reply import Reading
@@ -35,6 +36,7 @@ from folkways.text.fold import says_something
 from folkways.text.prompts import language_name
 
 _HERE = Path(__file__).parent
+_FURTHER_WORDINGS = (_HERE / "wordings.toml").read_text("utf-8")
 FRAMES = 32
 LANGUAGES = dict.fromkeys(("China", "Taiwan", "Hong Kong", "Macao"), "Chinese")
 """The language that a country's clips are asked in, where the table names none."""
@@ -74,7 +76,7 @@ class Video(Task):
         Condition("blind", media=False),
     )
     probes = (
-        Probe("classify", metrics=_LABEL_METRICS, baselines=_BASELINES, chooses=True),
+        Probe("classify", metrics=_LABEL_METRICS, baselines=_BASELINES, chooses=True, wordings=5),
         Probe(
             "evidence",
             metrics=(
@@ -85,23 +87,26 @@ class Video(Task):
                 metrics.judged("nonverbal"),
                 metrics.overlap("nonverbal"),
                 metrics.judged_over_all_items("nonverbal"),
+                NONVERBAL_GAP,
             ),
             leading=("macro_f1", "accuracy", *metrics.EVIDENCE_GRADES),
             baselines=_BASELINES,
             chooses=True,
             judge="model",
+            wordings=5,
             costliest_reply=costliest_reply,
         ),
         Probe(
             "norm",
             metrics=(metrics.judged("norm"), metrics.overlap("norm")),
             judge="model",
+            wordings=5,
             costliest_reply=costliest_reply,
         ),
     )
     slices = ("country", "region", "label", "category", "show")
     max_tokens = 256
-    prompts = (_HERE / "prompts.toml").read_text("utf-8")
+    prompts = (_HERE / "prompts.toml").read_text("utf-8") + _FURTHER_WORDINGS
     layout = Layout(
         source="show",
         labels=LABELS,
@@ -115,6 +120,7 @@ class Video(Task):
         notes={
             "verbal_score": "only where the label is right.",
             "verbal_score_all": "over all items, a wrong label scoring 1.",
+            "nonverbal_gap": "the non-verbal score minus the verbal, where a reply has both.",
             "baseline:majority": "the commonest label, always.",
             "baseline:category": "the category's commonest label in the country's other shows.",
         },
@@ -137,7 +143,7 @@ class Video(Task):
         return items["video"]
 
     def ask(self, item: Item, turn: Turn) -> Sequence[Part]:
-        prompts = self.settings.prompts
+        prompts = self.settings.prompts.worded(turn.wording)
         condition = conditions_of(self)[turn.condition]
         language = item["language"]
 

@@ -27,6 +27,7 @@ from folkways.tasks.metrics import ACCURACY, Baseline
 from folkways.text.prompts import language_name
 
 _HERE = Path(__file__).parent
+_FURTHER_WORDINGS = (_HERE / "wordings.toml").read_text("utf-8")
 _DATA = PUBLISHED["culturalvqa"]
 _PAPER = "Nayak et al., EMNLP 2024"
 
@@ -55,11 +56,12 @@ class VQA(Task):
             metrics=(ACCURACY, metrics.EXACT_MATCH, metrics.CONTAINMENT),
             baselines=(Baseline(baselines.majority), Baseline(baselines.human)),
             judge="any",
+            wordings=5,
         ),
     )
     slices = ("country", "region", "facet")
     max_tokens = 32
-    prompts = (_HERE / "prompts.toml").read_text("utf-8") + lave.PROMPTS
+    prompts = (_HERE / "prompts.toml").read_text("utf-8") + lave.PROMPTS + _FURTHER_WORDINGS
     layout = Layout(scores=metrics.SCORES, is_scored=metrics.HAS_REFERENCE)
     defaults = Defaults(has_scale=True, published={"scale": "three"})
     about = About(
@@ -85,7 +87,7 @@ class VQA(Task):
         return items.with_columns(pl.Series("answers", answers, pl.List(pl.String)))
 
     def ask(self, item: Item, turn: Turn) -> Sequence[Part]:
-        prompts = self.settings.prompts
+        prompts = self.settings.prompts.worded(turn.wording)
         language = item["language"]
         slots = {
             "question": item["question"],
