@@ -62,7 +62,7 @@ def write_study(rng, folder, world):
     pl.DataFrame(items | texts).write_ndjson(folder / "items.jsonl")
 
     of_item = rng.normal(0, 0.4, ITEMS) + rng.normal(0, 0.3, ITEMS // 2).repeat(2)
-    base = -sum(world.on_labels) / 2
+    base = -world.on_labels[0] / 2
     chance = expit(base + ease(rng, world, world.on_labels, show, label) + of_item)
     answers = LABELS[np.where(rng.random(chance.shape) < chance, label, 1 - label)]
 
@@ -125,7 +125,7 @@ TRUTHS = [
     Truth(
         "Large effects of culture, label and modality across five models, with five shows a "
         "culture",
-        partial(trial, World(5, 0.2, (-1.5, -1.5, 3), (-0.6, -0.5, -0.7))),
+        partial(trial, World(5, 0.2, (-2, -2, 4), (-0.8, -0.7, -0.8))),
         true=(*TERMS, HARDER),
         covered=("nonverbal_gap",),
     ),

@@ -10,6 +10,7 @@ from folkways.config.measuring import ScoreConfig
 from folkways.core.errors import InputError
 from folkways.core.reply import Finish
 from folkways.data.tables.schema import column_name
+from folkways.evaluation import wordings
 from folkways.evaluation.selection import ALL, choose, make_workload, open_evaluated_task
 from folkways.evaluation.workload import Workload
 from folkways.loading.items import load_items, table_options, unused_by_source
@@ -36,7 +37,10 @@ def load(config: ScoreConfig) -> tuple[Workload, pl.DataFrame]:
     probes = _held("probe", config.asking.probe, asked_probes(task), given)
     workload = make_workload(task, items, conditions, probes, config)
     workload = replace(workload, wordings=given["wording"].n_unique())
-    return workload, fill_absent(_keys_to_score(workload, given), given)
+    keys = _keys_to_score(workload, given)
+    if workload.wordings > 1:
+        workload = replace(workload, warnings=[*workload.warnings, *wordings.about_replies(keys)])
+    return workload, fill_absent(keys, given)
 
 
 def _for_the_data(config: DataConfig, task: Task) -> DataConfig:

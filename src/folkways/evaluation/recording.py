@@ -130,6 +130,8 @@ def _deviations_in_asking(config: GenerationConfig, task: Task) -> Iterator[str]
         yield f"Pictures were limited to {config.max_side} pixels a side."
     if config.transcribe:
         yield f"Missing transcripts were made by {config.transcriber}."
+    if (config.wordings or 1) > 1 and "wordings" not in task.defaults.published:
+        yield f"Each question was asked in {config.wordings} wordings."
     if config.system:
         yield "The model had a system prompt."
     if config.temperature != task.defaults.temperature:

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator
 
+import polars as pl
+
 from folkways.core.problem import Problem
 from folkways.core.request import Decoding
-from folkways.core.wording import listing
+from folkways.core.wording import count, listing
 from folkways.evaluation.workload import Workload
 from folkways.text.prompts import request_as_text
 
@@ -25,6 +27,20 @@ def about_prompts(workload: Workload) -> Iterator[Problem]:
             "depend less on the wording than they do."
         )
         yield Problem(kind="same_wordings", message=message)
+
+
+def about_replies(keys: pl.DataFrame) -> Iterator[Problem]:
+    """Warn of a file of replies in which the wordings were put to different items."""
+    cell = ["condition", "probe"]
+    held = keys.group_by(*cell, "id").agg(_held=pl.col("wording").n_unique())
+    every = keys.group_by(cell).agg(_every=pl.col("wording").n_unique())
+    lacking = held.join(every, on=cell).filter(pl.col("_held") < pl.col("_every"))
+    if ids := lacking["id"].unique().sort().to_list():
+        message = (
+            f"The file lacks some of its wordings for {count(len(ids), 'item')}, so a difference "
+            "between wordings may be one between their items."
+        )
+        yield Problem(kind="uneven_wordings", ids=ids, message=message)
 
 
 def _probes_asked_alike(workload: Workload) -> list[str]:

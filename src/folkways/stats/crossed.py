@@ -45,8 +45,10 @@ def crossed_p(rows: pl.DataFrame, sources: Sequence[Source], is_binary: bool) ->
     variance = sum(part.value for part in parts)
     if variance < 1e-20:
         return float(abs(by_model.mean()) < 1e-10)
-    freedom = variance**2 / sum(part.value**2 / part.freedom for part in parts)  # Satterthwaite's
-    return 2 * float(stdtr(freedom, -abs(by_model.mean()) / variance**0.5))
+    # Satterthwaite's degrees of freedom are too many where a few shows agree by chance. So each
+    # source gives a p with its own, and they are weighed by their variances.
+    t = abs(by_model.mean()) / variance**0.5
+    return float(sum(2 * stdtr(part.freedom, -t) * part.value for part in parts) / variance)
 
 
 def _between(rows: pl.DataFrame, source: Source, is_binary: bool) -> _Variance:

@@ -54,6 +54,7 @@ def test_models_that_lean_different_ways_make_no_label_effect():
     leaning = np.array([2.0, 1.5, -1.0, 1.0, -1.5])[model] * (item % 2)
     rows = pl.DataFrame({"model": model, "item": item, "clip": item // 2, "show": item // 25})
     rows = rows.with_columns(
+        wording=0,
         model_culture=2 * model + item // 100,
         culture=np.where(item < 100, "United States", "China"),
         kind=np.where(item % 2, "b", "a"),
@@ -63,3 +64,60 @@ def test_models_that_lean_different_ways_make_no_label_effect():
     effect = next(e for e in fitted if isinstance(e, Effect) and e.term == "kindb")
     assert effect.estimate / effect.se > 3
     assert effect.p > 0.3
+
+
+def study(seed, shows=2, wordings=1, spread=0.0, of=("show",), effect=0.0):
+    """Grades of five models on 80 items. Each combination of the columns `of` has its own ease."""
+    random = np.random.default_rng(seed)
+    model, item, wording = np.indices((5, 80, wordings)).reshape(3, -1)
+    is_second = item >= 40
+    is_b = (random.random(80) < np.repeat([0.3, 0.6], 40))[item]
+    rows = pl.DataFrame({"model": model, "item": item, "clip": item, "wording": wording})
+    rows = rows.with_columns(
+        show=np.char.add("S", (item * shows // 40).astype(str)),
+        model_culture=2 * model + is_second,
+        culture=np.where(is_second, "China", "United States"),
+        kind=np.where(is_b, "b", "a"),
+    )
+    group = rows.select(pl.struct(of).rank("dense")).to_series().to_numpy()
+    ease = random.normal(0, spread, group.max() + 1)[group] + effect * is_second
+    return rows.with_columns(score=3 + ease + random.normal(0, 0.5, len(item)))
+
+
+def effects_in(rows):
+    fitted = fit_effects(rows, "score", "kind", ("a", "b"))
+    return {effect.term: effect for effect in fitted if isinstance(effect, Effect)}
+
+
+@pytest.mark.parametrize(
+    "world",
+    [
+        {"of": ("model", "culture")},
+        {"of": ("show", "kind")},
+        {"of": ("wording", "culture"), "wordings": 3},
+    ],
+    ids=lambda world: " by ".join(world["of"]),
+)
+def test_no_effect_is_found_where_only_models_shows_or_wordings_differ(world):
+    ps = [
+        effect.p
+        for seed in range(8)
+        for effect in effects_in(study(seed, shows=3, spread=1, **world)).values()
+        if effect.meaning
+    ]
+    assert len(ps) == 24
+    assert sum(p < 0.05 for p in ps) <= 2
+
+
+def test_a_real_effect_is_found_beside_such_differences():
+    found = effects_in(study(0, shows=4, spread=0.3, effect=-1.5))["cultureChina"]
+    assert found.p < 0.01
+    assert found.meaning.startswith("for China against United States")
+
+
+def test_with_one_show_a_culture_the_effect_is_said_to_be_of_the_shows():
+    found = effects_in(study(0, shows=1, effect=-1))
+    assert found["cultureChina"].p < 0.01
+    shows = "the show S1 (China) against the show S0 (United States), and not for their cultures"
+    assert shows in found["cultureChina"].meaning
+    assert found["kindb"].meaning.endswith("within the show S0 (United States)")
