@@ -42,7 +42,7 @@ def test_every_line_differs_between_wordings_and_keeps_its_slots(task, language)
 @pytest.mark.parametrize(
     ("task", "reply", "answer"),
     [
-        ("vqa", "A: rice", "rice"),
+        ("vqa", "Answer: rice", "rice"),
         ("norms", "Label: Avoid", "avoid"),
         ("video", "Adherence/Violation: Violation", "violation"),
     ],
@@ -63,7 +63,7 @@ def test_each_condition_is_asked_in_five_wordings(task, reply, answer, serve, tm
 def test_a_run_shows_each_wording_and_keeps_its_prompts_when_scored_again(
     serve, data, tmp_path, out
 ):
-    server = serve(lambda call: "no" if "Q: " in call.text else rightly(call))
+    server = serve(lambda call: "no" if "Format: " in call.text else rightly(call))
     export = tmp_path / "predictions.json"
     results = run(data, server, out, wordings=3, export=export)
     assert [results.metric("accuracy", wording=k).value for k in "012"] == [1, 1, 0]

@@ -15,7 +15,7 @@ def test_a_changed_prompt_shows_here_because_it_changes_every_score():
 def test_so_does_a_changed_further_wording():
     tasks = ("norms", "video", "vqa")
     versions = [Prompts.parse(find_task(name).prompts, wordings=5).version for name in tasks]
-    assert versions == ["d489b2575306", "c4cace99247a", "8d4173cf5655"]
+    assert versions == ["d489b2575306", "c4cace99247a", "b040d7f9fcdd"]
 
 
 def test_a_users_change_changes_the_version():

@@ -11,6 +11,7 @@ import numpy as np
 import polars as pl
 from scipy.special import stdtr
 
+from folkways.stats.differences import freedom_of_sum
 from folkways.stats.intervals import Floats
 
 
@@ -45,10 +46,8 @@ def crossed_p(rows: pl.DataFrame, sources: Sequence[Source], is_binary: bool) ->
     variance = sum(part.value for part in parts)
     if variance < 1e-20:
         return float(abs(by_model.mean()) < 1e-10)
-    # Satterthwaite's degrees of freedom are too many where a few shows agree by chance. So each
-    # source gives a p with its own, and they are weighed by their variances.
-    t = abs(by_model.mean()) / variance**0.5
-    return float(sum(2 * stdtr(part.freedom, -t) * part.value for part in parts) / variance)
+    freedom = freedom_of_sum([part.value for part in parts], [part.freedom for part in parts])
+    return 2 * float(stdtr(freedom, -abs(by_model.mean()) / variance**0.5))
 
 
 def _between(rows: pl.DataFrame, source: Source, is_binary: bool) -> _Variance:

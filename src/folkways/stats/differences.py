@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 import polars as pl
-from scipy.special import stdtr, stdtrit
+from scipy.special import stdtr, stdtridf, stdtrit
 
 from folkways.stats import sign_flips
 from folkways.stats.intervals import ALPHA, Floats, Formula, freedom_of, ratio
@@ -63,6 +63,18 @@ def t_test(difference: float, variance: float, freedom: float, alpha: float = AL
     return PairedTest(max(difference - margin, -1.0), min(difference + margin, 1.0), p)
 
 
+def freedom_of_sum(variances: Sequence[float], freedoms: Sequence[int]) -> float:
+    """Give a sum of variances the degrees of freedom of Cochran and Cox's critical value.
+
+    That is the parts' own, weighed by their variances. Satterthwaite's are too many where a few
+    wordings or shows agree by chance.
+    """
+    if not sum(variances):
+        return min(freedoms)
+    level = 1 - ALPHA / 2
+    return float(stdtridf(level, np.average(stdtrit(freedoms, level), weights=variances)))
+
+
 def paired_difference(
     one: Floats,
     other: Floats,
@@ -111,8 +123,7 @@ def across_wordings(
     of_wordings = by_wording.var(ddof=1) / wordings
     of_clusters = max(0.0, by_cluster.var(ddof=1) / clusters - residual_square / cells.size)
     variance = of_wordings + of_clusters
-    spread = of_wordings**2 / (wordings - 1) + of_clusters**2 / (clusters - 1)
-    freedom = variance**2 / spread if spread > 0 else wordings - 1  # Satterthwaite's
+    freedom = freedom_of_sum([of_wordings, of_clusters], [wordings - 1, clusters - 1])
     return t_test(difference, variance, freedom)
 
 
