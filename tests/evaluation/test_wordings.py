@@ -42,7 +42,7 @@ def test_every_line_differs_between_wordings_and_keeps_its_slots(task, language)
 @pytest.mark.parametrize(
     ("task", "reply", "answer"),
     [
-        ("vqa", "Answer: rice", "rice"),
+        ("vqa", "rice", "rice"),
         ("norms", "Label: Avoid", "avoid"),
         ("video", "Adherence/Violation: Violation", "violation"),
     ],
@@ -58,6 +58,16 @@ def test_each_condition_is_asked_in_five_wordings(task, reply, answer, serve, tm
     assert not {"same_wordings", "mixed_wordings"} & kinds(results)
     assert {row["answer"] for row in read_jsonl(out / "replies.jsonl")} == {answer}
     assert folkways.run(task, "starter", out=out, dry_run=True, **options).to_ask == 0
+
+
+def test_a_reply_that_echoes_the_form_of_a_wording_is_credited(data, out):
+    forms = ("Short answer: {}", "Answer: {}", '"{}"', "Sure! It is {}.")
+    rows = [
+        {"id": f"item{n}", "wording": k, "reply": form.format(f"thing{n}")}
+        for n, (k, form) in product(range(12), enumerate(forms))
+    ]
+    replies = write_jsonl(out.with_suffix(".jsonl"), rows)
+    assert folkways.score("vqa", data, replies=replies, out=out).metric("accuracy").value == 1
 
 
 def test_a_run_shows_each_wording_and_keeps_its_prompts_when_scored_again(
