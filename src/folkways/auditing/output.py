@@ -1,4 +1,4 @@
-"""Write an audit's folder: its page, its tables and audit.json."""
+"""Write an audit's folder: its page, its tables, its suspect items and audit.json."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -6,7 +6,13 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from folkways.comparison.report import render_runs
+from folkways.auditing.analyses import analyse
+from folkways.auditing.lineup import Member, lineups_of
+from folkways.auditing.suspects import SUSPECTS, suspect_table
+from folkways.auditing.traits import Traits
+from folkways.comparison.report import read_overview, render_overview
+from folkways.data.dataset import Dataset
+from folkways.storage.files import Content
 from folkways.config.measuring import RunConfig
 from folkways.core.errors import InputError
 from folkways.core.wording import listing
@@ -34,6 +40,8 @@ class AuditOutput:
         in_the_way = [f"{_TABLES}/{name}" for name in tables if may_be_exported(name, tasks)]
         if (folder / _TABLES).is_file():
             in_the_way = [_TABLES]
+        suspects = {f"{SUSPECTS}/{run.output.out.parent.name}.csv" for run in runs}
+        in_the_way += [SUSPECTS] if (folder / SUSPECTS).is_file() else sorted(suspects)
         self._guard.claim([_AUDIT, REPORT, *in_the_way])
         if overwrite or self._earlier:
             return
@@ -48,17 +56,34 @@ class AuditOutput:
                 "--overwrite."
             )
 
-    def write(self, audit: Audit, no_media: bool) -> None:
-        """Write the files, name them in `audit`, and delete the tables that it no longer has."""
-        page, overview = render_runs(audit.folders, no_media)
+    def write(self, audit: Audit, traits: Sequence[Traits], datasets: Sequence[Dataset | None], no_media: bool) -> None:
+        """Write the files, name them in `audit`, and delete those that it no longer has.
+
+        `traits` and `datasets` are in the order of its runs.
+        """
+        overview = read_overview(audit.folders)
+        runs = zip(audit.folders, overview.in_order, traits, datasets, strict=True)
+        lineups = lineups_of(
+            [Member(path.parent.name, entry.model, own, entry.run, data) for path, entry, own, data in runs]
+        )
+        audit.analyses = analyse(lineups)
+        files: dict[str, Content] = {}
+        for lineup in lineups:
+            if suspects := suspect_table(lineup, self._folder, no_media):
+                audit.suspects.append(suspects.record)
+                files |= suspects.files
         tables = {f"{_TABLES}/{name}": text for name, text in exported_tables(overview).items()}
         audit.report = self._folder / REPORT
         audit.tables = [self._folder / name for name in tables]
 
+        files |= tables
+
         earlier = self._earlier_tables()
         self._guard.adopt(earlier)
-        self._guard.write({REPORT: page, **tables, _AUDIT: audit.model_dump_json(indent=2) + "\n"})
-        self._guard.remove(name for name in earlier if name not in tables)
+        earlier += [name for name in self._guard.listed if name.startswith(f"{SUSPECTS}/")]
+        page = render_overview(overview, no_media, audit)
+        self._guard.write({REPORT: page, **files, _AUDIT: audit.model_dump_json(indent=2) + "\n"})
+        self._guard.remove(name for name in earlier if name not in files)
         self._guard.tidy()
 
     def _earlier_tables(self) -> list[str]:

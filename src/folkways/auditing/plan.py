@@ -10,6 +10,7 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
+from folkways.auditing import traits
 from folkways.config.groups import CostConfig, GateConfig
 from folkways.config.measuring import RunConfig
 from folkways.core.errors import InputError, unknown
@@ -36,6 +37,10 @@ class Plan:
     home: Path
     """The folder that its paths start from."""
 
+    def traits_of_runs(self) -> list[traits.Traits]:
+        """The traits of each run's model, in the order of `runs_of`."""
+        return traits.read_traits(self.models) * len(self.tasks)
+
 
 def parse_plan(text: str, home: Path) -> Plan:
     try:
@@ -44,7 +49,8 @@ def parse_plan(text: str, home: Path) -> Plan:
         raise InputError(f"This is not valid TOML: {error}.") from None
     shared = _checked(table, ("models", "tasks"))
     CostConfig.of(max_cost=shared.get("max_cost"))  # it limits the whole, whatever each run's is
-    models = _entries(shared.pop("models", None), "model")
+    models = _entries(shared.pop("models", None), "model", traits.KEYS)
+    traits.warn_of_unused(traits.read_traits(models))
     tasks = _entries(shared.pop("tasks", None), "task")
     return Plan(shared, models, tasks, home)
 
@@ -64,8 +70,7 @@ def runs_of(plan: Plan, out: Path, fixed: Keywords) -> Iterator[RunConfig]:
 
 def _keywords(plan: Plan, task: Keywords, model: Keywords, model_folder: str) -> Keywords:
     """A task's options override a model's, and those the plan's. Gates add up."""
-    keywords = plan.shared | model | task
-    keywords.pop("name", None)
+    keywords = plan.shared | _options(model) | _options(task)
     if "data" not in keywords:
         raise InputError(f'The task {task["task"]} needs data = "...".')
     # Or each model would be judged on its own server, by whatever has that name there.
@@ -84,11 +89,16 @@ def _keywords(plan: Plan, task: Keywords, model: Keywords, model_folder: str) ->
     return _with_paths_from(plan.home, keywords)
 
 
-def _entries(given: object, key: str) -> list[Keywords]:
+def _options(entry: Keywords) -> Keywords:
+    return {key: value for key, value in entry.items() if key in _KEYS}
+
+
+def _entries(given: object, key: str, further: Sequence[str] = ()) -> list[Keywords]:
     """The plan's models or tasks. An entry may be a bare name."""
     if not (isinstance(given, list) and given):
         raise InputError(f"The plan needs [[{key}s]]. See `folkways audit --example`.")
-    entries = [_checked(one if isinstance(one, dict) else {key: one}, ("name",)) for one in given]
+    tables = [one if isinstance(one, dict) else {key: one} for one in given]
+    entries = [_checked(table, ("name", *further)) for table in tables]
     if not all(isinstance(entry.get(key), str) for entry in entries):
         raise InputError(f'Each of [[{key}s]] needs {key} = "...".')
     return entries
@@ -97,6 +107,8 @@ def _entries(given: object, key: str) -> list[Keywords]:
 def _checked(table: Mapping[str, Any], further: Sequence[str]) -> Keywords:
     keywords = {key.replace("-", "_"): value for key, value in table.items()}
     for key in keywords:
+        if key in traits.KEYS and key not in further:
+            raise InputError(f"{key} belongs under one of [[models]].")
         if key not in (*_KEYS, *further):
             raise unknown("key in the plan", key, (*further, *_KEYS))
     return keywords
@@ -115,6 +127,8 @@ def _folder_names(entries: Sequence[Keywords], key: str) -> list[str]:
     """Name each entry's folder. It stays when others are added, unless one is a namesake."""
     plain = [_folder_name(str(entry.get("name", entry[key]))) or key for entry in entries]
     folded = [name.casefold() for name in plain]
+    # A model's traits decide nothing of its runs, so giving them moves no folder.
+    entries = [{k: v for k, v in entry.items() if k not in traits.KEYS} for entry in entries]
     names = [
         name if folded.count(name.casefold()) == 1 else f"{name}-{digest(str(entry))[:6]}"
         for name, entry in zip(plain, entries, strict=True)

@@ -11,6 +11,7 @@ from folkways.config.base import warn_unused
 from folkways.config.measuring import AuditConfig, DemoConfig, RunConfig
 from folkways.core.errors import InputError
 from folkways.core.wording import printable
+from folkways.data.dataset import Dataset
 from folkways.data.tables.encoding import read_text
 from folkways.engine.cost import Budget
 from folkways.evaluation.prepare import PreparedRun, prepare_run
@@ -36,7 +37,7 @@ def run_plan(config: AuditConfig) -> Audit:
         runs = _runs(plan, config)
     except InputError as error:
         raise InputError(f"{config.plan}: {error}") from None
-    return _audit(runs, config, plan.shared.get("max_cost"))
+    return _audit(plan, runs, config, plan.shared.get("max_cost"))
 
 
 def run_demo(config: DemoConfig) -> Audit:
@@ -46,7 +47,8 @@ def run_demo(config: DemoConfig) -> Audit:
     model = {name: given[name] for name in ("model", "judge", "base_url", "device", "dtype")}
     tasks = [_demo_task(task, config) for task in plan.tasks]
     audit = AuditConfig(out=config.out, overwrite=config.overwrite, cost=config.cost)
-    return _audit(_runs(replace(plan, models=[model], tasks=tasks), audit), audit, None)
+    plan = replace(plan, models=[model], tasks=tasks)
+    return _audit(plan, _runs(plan, audit), audit, None)
 
 
 def _demo_task(task: Keywords, config: DemoConfig) -> Keywords:
@@ -61,21 +63,28 @@ def _runs(plan: Plan, config: AuditConfig) -> list[RunConfig]:
     return list(runs_of(plan, config.out or Path(), dict.fromkeys(flags, True)))
 
 
-def _audit(runs: Sequence[RunConfig], config: AuditConfig, max_cost: float | None) -> Audit:
+def _audit(plan: Plan, runs: Sequence[RunConfig], config: AuditConfig, max_cost: float | None) -> Audit:
     if config.cost.dry_run:
-        return _run_all(runs, max_cost)
+        return _run_all(runs, _prepare(runs), max_cost)
     out = config.out or Path()
     with locked(out):
         output = AuditOutput(out, runs, config.plan, config.overwrite)
-        audit = _run_all(runs, max_cost)
+        prepared = _prepare(runs)
+        datasets = [_data_to_rate(run) for run in prepared]
+        audit = _run_all(runs, prepared, max_cost)
         # Otherwise the page would show earlier figures beside today's gates.
         if all(run.is_written for run in audit.runs):
-            output.write(audit, config.no_media)
+            output.write(audit, plan.traits_of_runs(), datasets, config.no_media)
     return audit
 
 
-def _run_all(runs: Sequence[RunConfig], max_cost: float | None) -> Audit:
-    prepared = _prepare(runs)
+def _data_to_rate(run: PreparedRun) -> Dataset | None:
+    """Keep a run's data for its suspect items. Lists of values have no right answer."""
+    workload = run.evaluation.workload
+    return None if workload.task.layout.stratify_by else workload.whole
+
+
+def _run_all(runs: Sequence[RunConfig], prepared: list[PreparedRun], max_cost: float | None) -> Audit:
     audit = Audit(folders=[run.output.out for run in runs])
     left = None if max_cost is None else float(max_cost)
     for number, run in enumerate(runs, 1):

@@ -2,6 +2,7 @@
 
 from rich.console import Console
 
+from folkways.cli.analyses import print_analyses
 from folkways.cli.console import decimals, print_table, warn
 from folkways.core.metric import CORRECTED, DISCRIMINATION, WORDING_SPREAD, Metric
 from folkways.core.wording import count, listing
@@ -33,6 +34,7 @@ def print_audit(out: Console, audit: Audit) -> None:
             print_dry_run(out, run.model_copy(update={"example": None}))
         else:
             print_run(out, run)
+    print_analyses(out, audit)
     gates = [gate for run in audit.runs for gate in run.gates]
     if gates:
         passed = [gate for gate in gates if gate.passed]

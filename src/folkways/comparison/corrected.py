@@ -28,7 +28,7 @@ def corrected_contrasts(ones: list[Metric], others: list[Metric]) -> Iterator[Co
         other = by_slice.get(tuple(one.slice.items()))
         if other is None or one.value is None or other.value is None:
             continue
-        test = t_test(one.value - other.value, _variance(one) + _variance(other), NORMAL)
+        test = t_test(one.value - other.value, variance_of(one) + variance_of(other), NORMAL)
         yield Contrast(
             slice=one.slice,
             value=one.value - other.value,
@@ -42,7 +42,7 @@ def corrected_contrasts(ones: list[Metric], others: list[Metric]) -> Iterator[Co
         )
 
 
-def _variance(row: Metric) -> float:
+def variance_of(row: Metric) -> float:
     """Recover a figure's variance from its interval, of which one end may be cut at 0 or 1."""
     margin = max(abs((end or 0) - (row.value or 0)) for end in (row.low, row.high))
     return float(margin / ndtri(1 - ALPHA / 2)) ** 2

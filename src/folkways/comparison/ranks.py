@@ -33,7 +33,8 @@ def make_overview(named: Sequence[tuple[str, Run]]) -> Overview:
     """Each run comes with its folder's name, which tells two runs of one model apart."""
     groups: dict[Hashable, list[_Member]] = {}
     for number, (folder, run) in enumerate(named, 1):
-        groups.setdefault(_what_is_measured(run), []).append(_Member(number, folder, run))
+        alike = (how_it_is_measured(run), tuple(run.items["id"]))
+        groups.setdefault(alike, []).append(_Member(number, folder, run))
 
     names = _short_names({run.results.model for _, run in named})
     boards_of_task = Counter(members[0].run.record.task for members in groups.values())
@@ -48,15 +49,14 @@ def make_overview(named: Sequence[tuple[str, Run]]) -> Overview:
     return Overview(leaderboards)
 
 
-def _what_is_measured(run: Run) -> Hashable:
-    """Runs that agree in this stand on one leaderboard."""
+def how_it_is_measured(run: Run) -> Hashable:
+    """Runs that agree in this can be compared on the items that they share."""
     record = run.record
     headline = run.results.headline
     judge = None
     if record.layout.is_judged:
         judge = (digest(record.judge.model_dump()), record.settings.scale)
-    items = (record.data.hash, tuple(run.items["id"]))
-    return record.task, items, headline.name, headline.probe, headline.condition, judge
+    return record.task, record.data.hash, headline.name, headline.probe, headline.condition, judge
 
 
 def _short_names(models: set[str]) -> dict[str, str]:
@@ -97,7 +97,8 @@ def _ranks(runs: Sequence[Run]) -> list[_Rank]:
     ]
 
 
-def _caveat(runs: Sequence[Run]) -> str | None:
+def other_differences(runs: Sequence[Run]) -> str | None:
+    """Say in what the runs differ, if that is more than the model."""
     first = runs[0].record
     names = {name for run in runs for name in differing_settings(run.record, first)}
     if any(run.record.prompt_version != first.prompt_version for run in runs):
@@ -106,14 +107,22 @@ def _caveat(runs: Sequence[Run]) -> str | None:
         names.add("how their replies were read")
     if len({run.record.data.media_hash for run in runs} - {None}) > 1:
         names.add("pictures")
-    sentences = []
-    if names:
-        sentences.append(
-            f"These runs differ in {listing(sorted(names))} too, and not only in the model."
-        )
-    if len(runs) > 1 and not first.layout.stratify_by:
-        if all(corrected_rows(run, run.results.headline.condition) for run in runs):
+    if not names:
+        return None
+    return f"These runs differ in {listing(sorted(names))} too, and not only in the model."
+
+
+def _caveat(runs: Sequence[Run]) -> str | None:
+    sentences = list(filter(None, [other_differences(runs)]))
+    if len(runs) > 1 and not runs[0].record.layout.stratify_by:
+        is_corrected = [bool(corrected_rows(run, run.results.headline.condition)) for run in runs]
+        if all(is_corrected):
             sentences.append("The ranks are by the accuracy that people's verdicts corrected.")
+        elif any(is_corrected):
+            sentences.append(
+                "People's verdicts do not correct every run, so some ranks rest on the judge's "
+                "own figures. It may favour one way of answering."
+            )
         if any(run.replies["wording"].n_unique() == 1 for run in runs):
             sentences.append("The ranks hold for this one wording of the prompt only.")
     return " ".join(sentences) or None

@@ -14,6 +14,7 @@ from folkways.storage.folder import read_run
 from folkways.storage.guard import Guard, GuardedFile
 from folkways.storage.lock import locked
 from folkways.storage.marks import Ownership, is_no_newer, is_unsealed_page, ours_if
+from folkways.storage.results import Audit
 
 # Version 0.1 wrote the tables right after their page.
 _SECONDS_TO_WRITE = 10
@@ -26,7 +27,8 @@ def write_report(config: ReportConfig) -> Path:
         raise InputError(f"--out {config.out}: a report's name ends in .html.")
     file = GuardedFile(config.out, config.overwrite)
     file.claim()
-    page, overview = render_runs(config.runs, config.no_media)
+    overview = read_overview(config.runs)
+    page = render_overview(overview, config.no_media)
     tables = exported_tables(overview) if config.tables else {}
     if config.tables and tables:
         with locked(config.tables):
@@ -35,12 +37,14 @@ def write_report(config: ReportConfig) -> Path:
     return config.out
 
 
-def render_runs(folders: Sequence[Path], no_media: bool) -> tuple[str, Overview]:
-    """Render the page of some runs, and return it with the overview that their tables show."""
-    named = [(folder.name, read_run(folder)) for folder in folders]
-    runs = [run for _, run in named]
-    overview = make_overview(named)
-    return render_report(runs, not no_media, overview if len(runs) > 1 else None), overview
+def read_overview(folders: Sequence[Path]) -> Overview:
+    return make_overview([(folder.name, read_run(folder)) for folder in folders])
+
+
+def render_overview(overview: Overview, no_media: bool, audit: Audit | None = None) -> str:
+    """Render the page of some runs. One run alone has its own page."""
+    runs = [entry.run for entry in overview.in_order]
+    return render_report(runs, not no_media, overview if len(runs) > 1 else None, audit)
 
 
 def _recognise(page: Path, table: Path) -> Ownership:

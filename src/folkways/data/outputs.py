@@ -24,7 +24,7 @@ _OF_A_RUN = ("results.json", "items.jsonl", "replies.jsonl", "thumbnails.json", 
 _RESULTS = (
     _Mark("run.json", _record("command"), _OF_A_RUN),
     _Mark("comparison.json", _record("task")),
-    _Mark("audit.json", _record("report"), ("tables",)),
+    _Mark("audit.json", _record("report"), ("tables", "suspects")),
     _Mark("training.json", _record("complete"), ("adapter_config.json",)),
     _Mark("study.sqlite", _SQLITE),
 )

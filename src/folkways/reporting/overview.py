@@ -190,6 +190,11 @@ class Overview:
     def entries(self) -> list[tuple[Leaderboard, Entry]]:
         return [(board, entry) for board in self.leaderboards for entry in board.entries]
 
+    @property
+    def in_order(self) -> list[Entry]:
+        """The entries in the order in which their runs were given."""
+        return sorted((entry for _, entry in self.entries), key=lambda entry: entry.number)
+
     @cached_property
     def sections(self) -> list[MapSection]:
         """The map, from left to right."""

@@ -15,18 +15,23 @@ from folkways.reporting.view import RunView
 from folkways.stats.gaps import MIN_CLUSTERS
 from folkways.storage.folder import Run
 from folkways.storage.marks import sealed
-from folkways.storage.results import Comparison
+from folkways.storage.results import Audit, Comparison
 from folkways.tasks.registry import find_task, task_names
 
 
 def render_report(
-    runs: Sequence[Run], with_media: bool = True, overview: Overview | None = None
+    runs: Sequence[Run],
+    with_media: bool = True,
+    overview: Overview | None = None,
+    audit: Audit | None = None,
 ) -> str:
     """Render the page of one run, or of several under their overview."""
     jinja = _environment()
     page = jinja.get_template("report.html").render(
         views=[RunView(run, with_media, len(runs)) for run in runs],
         overview=overview,
+        analyses=audit.analyses if audit else [],
+        suspects=audit.suspects if audit else [],
         country_cards=country_cards,
         template_of=partial(_template_of, jinja),
     )

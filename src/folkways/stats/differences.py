@@ -92,7 +92,7 @@ def paired_difference(
 
 
 def across_wordings(
-    one: Floats, other: Floats, formula: Formula, difference: float
+    one: Floats, other: Floats, formula: Formula, difference: float, alpha: float = ALPHA
 ) -> PairedTest | None:
     """Test a difference with the wordings as a random factor.
 
@@ -113,7 +113,7 @@ def across_wordings(
     variance = of_wordings + of_clusters
     spread = of_wordings**2 / (wordings - 1) + of_clusters**2 / (clusters - 1)
     freedom = variance**2 / spread if spread > 0 else wordings - 1  # Satterthwaite's
-    return t_test(difference, variance, freedom)
+    return t_test(difference, variance, freedom, alpha)
 
 
 def contrasts(

@@ -15,6 +15,7 @@ from folkways.core.metric import (
     Metric,
 )
 from folkways.core.problem import Problem
+from folkways.storage.analyses import Analysis, Suspects
 from folkways.storage.record import FORMAT
 
 NOT_WRITTEN = "not_written"
@@ -151,6 +152,8 @@ class Audit(BaseModel):
     folders: list[Path] = []
     runs: list[SerializeAsAny[Results]] = []
     """In the order of `folders`."""
+    analyses: list[Analysis] = []
+    suspects: list[Suspects] = []
     example: str | None = Field(None, exclude_if=lambda text: text is None)
 
     @property

@@ -8,15 +8,15 @@ _FORMULA_START = r"^(\s*[=+\-@＝＋－＠]|[\t\r])"
 _MAY_STEER = r"[[\p{Cc}\p{Cf}\p{Zl}\p{Zp}\p{Cn}]--[\t\n]]"
 
 
-def spreadsheet_csv(frame: pl.DataFrame) -> str:
+def spreadsheet_csv(frame: pl.DataFrame, mark: str = "'") -> str:
     """Write a table as CSV.
 
-    A cell that would be run as a formula gets an apostrophe first, and control characters are
+    A cell that would be run as a formula gets `mark` first, and control characters are
     spelt out.
     """
     texts = lists_as_text(frame).rename(printable)
     texts = texts.with_columns(_printable(column) for column in texts.select(pl.selectors.string()))
-    guarded = texts.with_columns(pl.selectors.string().str.replace(_FORMULA_START, "'$1"))
+    guarded = texts.with_columns(pl.selectors.string().str.replace(_FORMULA_START, f"{mark}$1"))
     # Quoting every text keeps it in one cell where Excel expects semicolons.
     return guarded.write_csv(include_bom=True, quote_style="non_numeric")
 

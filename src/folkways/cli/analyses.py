@@ -1,0 +1,23 @@
+"""Print what an audit found across its runs."""
+
+from itertools import groupby
+
+from rich.console import Console
+
+from folkways.storage.results import Audit
+
+
+def print_analyses(out: Console, audit: Audit) -> None:
+    """Print each claim with its limit. Of the single cultures, only those with a finding."""
+    shown = [one for one in audit.analyses if not one.slice or one.verdict != "undecided"]
+    for task, of_task in groupby(shown, lambda analysis: analysis.task):
+        out.print(f"The papers' claims on {task}", style="bold")
+        for limit, analyses in groupby(of_task, lambda analysis: analysis.limit):
+            for analysis in analyses:
+                out.print(analysis.message)
+            out.print(f"  {limit}")
+    for suspects in audit.suspects:
+        out.print(f"Suspect items of {suspects.task}", style="bold")
+        out.print(suspects.message)
+        if suspects.table:
+            out.print(f"  {suspects.table} has them. In the audit's folder, run: {suspects.command}")
