@@ -1,15 +1,19 @@
 """Audit simulated models, and read the verdicts off the audit's files."""
 
 import csv
+import io
 import json
 import re
 import sys
 import tempfile
+from contextlib import redirect_stderr
 from functools import cache
 from pathlib import Path
 
+import polars as pl
+
 import folkways
-from folkways.plugins import Model, Reply
+from folkways.plugins import Column, Condition, Model, Probe, Reply, Task
 
 _responders = {}
 
@@ -30,15 +34,33 @@ class Simulated(Model):
         return [Reply(respond(self.own_name, "\n".join(one.texts))) for one in requests]
 
 
+class Quiz(Task):
+    """Questions whose answer is "tea". With one metric, a run takes half the time of one of vqa."""
+
+    name = "quiz"
+    columns = (Column("image"), Column("question"), Column("country", "country"), Column("facet"))
+    conditions = (Condition("blind", media=False),)
+    probes = (Probe("answer", wordings=5),)
+    slices = ("country",)
+
+    def ask(self, item, turn):
+        return f"{item['question']} Wording {turn.wording}."
+
+    def score(self, rows, verdicts):
+        return rows.with_columns(score=(pl.col("answer") == "tea").cast(pl.Float64))
+
+
 @cache
 def _installed():
-    """Register the provider as a plugin's is, by an entry point. It lasts as long as the process."""
+    """Register the provider and the task as a plugin's are, for as long as the process lasts."""
     home = tempfile.TemporaryDirectory()
     package = Path(home.name, "simulated-0.dist-info")
     package.mkdir()
     (package / "METADATA").write_text("Name: simulated\nVersion: 0\n")
-    entry = f"[folkways.models]\nsimulated = {__name__}:Simulated\n"
-    (package / "entry_points.txt").write_text(entry)
+    (package / "entry_points.txt").write_text(
+        f"[folkways.models]\nsimulated = {__name__}:Simulated\n"
+        f"[folkways.tasks]\nquiz = {__name__}:Quiz\n"
+    )
     sys.path.append(home.name)
     return home
 
@@ -52,7 +74,8 @@ def audit(folder, rows, models, respond, **task):
     for name, keys in models.items():
         tables.append(_table("models", {"model": f"simulated/{name}", "name": name, **keys}))
     (folder / "plan.toml").write_text("\n".join(tables))
-    return folkways.audit(folder / "plan.toml", out=folder / "audit", no_media=True, no_cache=True)
+    with redirect_stderr(io.StringIO()):
+        return folkways.audit(folder / "plan.toml", out=folder / "out", no_media=True, no_cache=True)
 
 
 def write_rows(path, rows):

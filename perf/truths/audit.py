@@ -59,7 +59,7 @@ def equal_models(rng, folder):
     models = {"a": SMALL, "b": MIDDLE, "c": LARGE | {"group": "open"}, "d": {"group": "closed"}}
     rows = questions(np.repeat(COUNTRIES, 24).tolist(), FACETS)
     respond = answering(luck(rng, models, len(rows)), lambda model, at: 0.6)
-    found = audit(folder, rows, models, respond, task="vqa")
+    found = audit(folder, rows, models, respond, task="quiz")
     size, mean, best = (overall(found, kind) for kind in ("size", "group_mean", "group_best"))
     region, facet = (analyses(found, "gap", f"{name}_gap")[0] for name in ("region", "facet"))
     return {
@@ -82,35 +82,38 @@ def equal_models(rng, folder):
 
 def unequal_models(rng, folder):
     """Size helps in Africa alone, of which --limit takes more than its share."""
-    models = {"a": SMALL, "b": MIDDLE, "c": LARGE}
-    rows = questions(np.repeat(COUNTRIES, [40, 40, 60, 60]).tolist(), FACETS)
-    in_africa = {"a": 0.2, "b": 0.35, "c": 0.8}
+    twin = SMALL | {"family": "two"}
+    models = {"a": SMALL, "b": LARGE, "c": twin, "d": twin | {"size": 512}}
+    rows = questions(np.repeat(COUNTRIES, [40, 40, 60, 60]).tolist())
+    draws = luck(rng, models, len(rows))
+    draws["d"] = np.where(rng.random(len(rows)) < 0.9, draws["c"], draws["d"])
 
     def accuracy(model, at):
-        return in_africa[model] if at < 80 else 0.8
+        return 0.25 if at < 80 and model != "b" else 0.8
 
-    respond = answering(luck(rng, models, len(rows)), accuracy)
-    found = audit(folder, rows, models, respond, task="vqa", limit=80)
-    size, mean, best = (overall(found, kind) for kind in ("size", "group_mean", "group_best"))
+    found = audit(folder, rows, models, answering(draws, accuracy), task="quiz", limit=80)
+    size, of_twins = analyses(found, "size")
+    mean, best = (overall(found, kind) for kind in ("group_mean", "group_best"))
     region = analyses(found, "gap", "region_gap")[0]
     kenya = [in_country(found, kind, "Kenya") for kind in ("group_mean", "group_best")]
     europe = [in_country(found, "group_mean", name) for name in COUNTRIES[2:]]
     return {
-        "size does not help": size.verdict == "no_help",
+        "size does not help in the first family": size.verdict == "no_help",
         "a group leads in Europe": any(one.verdict != "undecided" for one in europe),
-        "size helps": size.verdict == "helps",
+        "size helps in the first family": size.verdict == "helps",
+        "size does not help in the second": of_twins.verdict == "no_help",
         "the group leads": mean.verdict == "trails",
         "its best model leads": best.verdict == "trails",
         "the group leads in Kenya": kenya[0].verdict == "trails",
         "its best model leads in Kenya": kenya[1].verdict == "trails",
-        "the largest outranks the smallest": ranks(found)["c"] < ranks(found)["a"],
+        "it outranks the first": ranks(found)["b"] < ranks(found)["a"],
         "Kenya lags": "Kenya" in lagging_on_page(found, "a"),
         "Africa lags": "Africa lags" in region.message,
-        "size": holds(size, 0.4 * 0.6 / 4),
-        "groups": holds(mean, 0.4 * (0.275 - 0.8)),
-        "best models": holds(best, 0.4 * (0.35 - 0.8)),
-        "groups in Kenya": holds(kenya[0], 0.275 - 0.8),
-        "region gap": holds(region, 0.6),
+        "size": holds(size, 0.4 * 0.55 / 4),
+        "groups": holds(mean, -0.4 * 0.55),
+        "best models": holds(best, -0.4 * 0.55),
+        "groups in Kenya": holds(kenya[0], -0.55),
+        "region gap": holds(region, 0.55),
     }
 
 
@@ -123,11 +126,11 @@ def differing_by_wording(rng, folder):
 
     def respond(model, prompt):
         at = number_in(prompt)
-        shift = shifts.setdefault((model, re.sub(r"\d", "", prompt)), rng.uniform(-0.25, 0.25))
+        shift = shifts.setdefault((model, prompt.partition("Wording")[2]), rng.uniform(-0.25, 0.25))
         accuracy = shift + (0.75 if rows[at]["facet"] == "food" else 0.25)
         return "tea" if draws[model][at] < accuracy else "rice"
 
-    found = audit(folder, rows, models, respond, task="vqa", wordings=5)
+    found = audit(folder, rows, models, respond, task="quiz", wordings=5)
     size, mean = (overall(found, kind) for kind in ("size", "group_mean"))
     facet = analyses(found, "gap", "facet_gap")[0]
     return {
@@ -165,34 +168,8 @@ def one_is_wordier(rng, folder):
 
 
 def a_label_and_a_coin(rng, folder):
+    """Neither model has any skill. Only for the second is non-verbal evidence harder."""
     models = {"a": SMALL, "b": LARGE}
-    rows = [
-        {
-            "id": str(at),
-            "pair": str(at // 2),
-            "image": f"{at}.png",
-            "country": "Kenya",
-            "label": ("follow", "avoid")[at % 2],
-        }
-        for at in range(80)
-    ]
-
-    def respond(model, prompt):
-        return "Follow" if model == "a" or rng.random() < 0.5 else "Avoid"
-
-    found = audit(folder, rows, models, respond, task="norms")
-    size, mean = (overall(found, kind) for kind in ("size", "group_mean"))
-    return {
-        "size helps": size.verdict == "helps",
-        "a group leads in skill": mean.verdict in ("leads", "trails"),
-        "it may be a preference": mean.verdict == "preference",
-        "groups": holds(mean, -0.25),
-    }
-
-
-def two_kinds_of_evidence(rng, folder):
-    """Both models get the same labels right. Only for the second is non-verbal evidence harder."""
-    models = {"a": SMALL, "b": LARGE | {"size": 512}}
     rows = [
         {
             "id": str(at),
@@ -204,15 +181,13 @@ def two_kinds_of_evidence(rng, folder):
             "verbal_evidence": "He says so.",
             "nonverbal_evidence": "He nods.",
         }
-        for at in range(50)
+        for at in range(80)
     ]
-    is_right = rng.random(len(rows)) < 0.8
 
     def respond(model, prompt):
         if model == "judge":
             return "Rating: " + re.search(r"worth (\d)", prompt)[1]
-        at = number_in(prompt)
-        label = ("Adherence", "Violation")[at % 2 == is_right[at]]
+        label = "Adherence" if model == "a" or rng.random() < 0.5 else "Violation"
         verbal, nonverbal = rng.integers(2, 6, 2) - [0, model == "b"]
         return (
             f"Adherence/Violation: {label}\nVerbal Evidence: Words worth {verbal}.\n"
@@ -222,10 +197,14 @@ def two_kinds_of_evidence(rng, folder):
     options = {"task": "video", "probe": "evidence", "judge": "simulated/judge"}
     found = audit(folder, rows, models, respond, **options)
     alike, harder = analyses(found, "evidence")
+    size, mean = (overall(found, kind) for kind in ("size", "group_mean"))
     return {
+        "size helps": size.verdict == "helps",
+        "a group leads in skill": mean.verdict in ("leads", "trails"),
+        "it may be a preference": mean.verdict == "preference",
         "one kind is harder for the first": alike.verdict != "undecided",
         "non-verbal is harder for the second": harder.verdict == "harder",
-        "size does not help": overall(found, "size").verdict == "no_help",
+        "groups": holds(mean, 1 / 3 - 1 / 2),
         "the first's gap": holds(alike, 0),
         "the second's gap": holds(harder, -1),
     }
@@ -249,16 +228,18 @@ TRUTHS = [
         covered=("size", "groups", "best models", "region gap", "facet gap"),
     ),
     Truth(
-        "The largest of three models is closed and 45 to 60 points ahead in Africa, under --limit",
+        "One closed model of four is 55 points ahead in Africa, under --limit. Another family's "
+        "two sizes are equal",
         unequal_models,
-        false=("size does not help", "a group leads in Europe"),
+        false=("size does not help in the first family", "a group leads in Europe"),
         true=(
-            "size helps",
+            "size helps in the first family",
+            "size does not help in the second",
             "the group leads",
             "its best model leads",
             "the group leads in Kenya",
             "its best model leads in Kenya",
-            "the largest outranks the smallest",
+            "it outranks the first",
             "Kenya lags",
             "Africa lags",
         ),
@@ -278,17 +259,11 @@ TRUTHS = [
         covered=("size", "groups"),
     ),
     Truth(
-        "An audit of a small model that gives one label, and a large one that tosses a coin",
+        "A small model gives one label. A large one tosses a coin, and is a point worse at "
+        "non-verbal evidence",
         a_label_and_a_coin,
-        false=("size helps", "a group leads in skill"),
-        true=("it may be a preference",),
-        covered=("groups",),
-    ),
-    Truth(
-        "Two sizes give the same labels, and non-verbal evidence is a point harder for the second",
-        two_kinds_of_evidence,
-        false=("one kind is harder for the first",),
-        true=("non-verbal is harder for the second", "size does not help"),
-        covered=("the first's gap", "the second's gap"),
+        false=("size helps", "a group leads in skill", "one kind is harder for the first"),
+        true=("it may be a preference", "non-verbal is harder for the second"),
+        covered=("groups", "the first's gap", "the second's gap"),
     ),
 ]
