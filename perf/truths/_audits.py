@@ -75,7 +75,9 @@ def audit(folder, rows, models, respond, **task):
         tables.append(_table("models", {"model": f"simulated/{name}", "name": name, **keys}))
     (folder / "plan.toml").write_text("\n".join(tables))
     with redirect_stderr(io.StringIO()):
-        return folkways.audit(folder / "plan.toml", out=folder / "out", no_media=True, no_cache=True)
+        return folkways.audit(
+            folder / "plan.toml", out=folder / "out", no_media=True, no_cache=True
+        )
 
 
 def write_rows(path, rows):
@@ -114,7 +116,9 @@ def ranks(found):
 
 def lagging_on_page(found, model):
     """Name the countries whose card says that they lag for this model."""
-    cards = re.findall(r'"card country".*?dir="auto">(.*?)<(.*?)</details>', found.report.read_text("utf-8"), re.S)
+    cards = re.findall(
+        r'"card country".*?dir="auto">(.*?)<(.*?)</details>', found.report.read_text("utf-8"), re.S
+    )
     return {
         country
         for country, card in cards

@@ -8,8 +8,8 @@ from typing import Any
 
 from folkways.auditing.lineup import Lineup
 from folkways.auditing.traits import families, groups
-from folkways.core.wording import count, listing, metric_words, points
 from folkways.auditing.wording import with_test
+from folkways.core.wording import amount, listing, metric_words, points
 from folkways.stats.across_models import Tested, best_minus_best, gain_per_doubling, mean_minus_mean
 from folkways.stats.differences import holm
 from folkways.stats.intervals import ALPHA
@@ -57,7 +57,7 @@ class _Result:
             probe=lineup.headline.probe,
             condition=lineup.headline.condition,
             slice={lineup.culture: self.culture} if self.culture else {},
-            value=value * lineup.span,
+            value=round(value * lineup.span, 12) + 0.0,  # equal models differ by 0, not by -1e-18
             low=test.low * lineup.span if test else None,
             high=test.high * lineup.span if test else None,
             p=self.p,
@@ -78,17 +78,12 @@ def size_analyses(lineup: Lineup) -> Iterator[Analysis]:
         verdict = result.verdict("helps", "hurts")
         if verdict == "undecided" and result.found.test and result.found.test.high < SIZE_MARGIN:
             verdict = "no_help"
-        scope = (
-            f"This is a straight line through {count(len(sizes), 'model')} of "
-            f"{min(sizes.values()):g} to {max(sizes.values()):g} billion parameters, which may "
-            "differ in more than size."
-        )
         record = result.record(
             kind="size",
             subject=family,
             models=[member.model for member in own.members],
             verdict=verdict,
-            limit=" ".join([scope, *own.limits()]),
+            limit=" ".join([_size_scope(list(sizes.values()), own), *own.limits()]),
         )
         yield record.model_copy(update={"message": _size_sentence(record, own)})
 
@@ -128,6 +123,16 @@ def _corrected(results: Sequence[_Result]) -> list[_Result]:
     """Apply Holm's correction across those results that have a test."""
     adjusted = iter(holm([result.p for result in results if result.p is not None]))
     return [result if result.p is None else replace(result, p=next(adjusted)) for result in results]
+
+
+def _size_scope(sizes: Sequence[float], lineup: Lineup) -> str:
+    """Give the scores too, as nothing can help on a task that is far too hard or too easy."""
+    scores = lineup.scale[0] + lineup.figures[None].values * lineup.span
+    worst, best = (amount(score, lineup.is_five_point) for score in (min(scores), max(scores)))
+    return (
+        f"This is a straight line through {len(sizes)} models of {min(sizes):g} to {max(sizes):g} "
+        f"billion parameters. They score from {worst} to {best}, and may differ in more than size."
+    )
 
 
 def _group_scope(models: dict[str, list[str]]) -> str:

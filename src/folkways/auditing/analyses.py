@@ -18,7 +18,9 @@ def analyse(lineups: Sequence[Lineup]) -> list[Analysis]:
 
 
 def _warn_of_split_tasks(lineups: Sequence[Lineup]) -> None:
-    labelled = (one for one in lineups if any(m.traits.family or m.traits.group for m in one.members))
+    labelled = (
+        one for one in lineups if any(m.traits.family or m.traits.group for m in one.members)
+    )
     for task, parts in Counter(lineup.members[0].task for lineup in labelled).items():
         if parts > 1:
             logging.getLogger("folkways").warning(

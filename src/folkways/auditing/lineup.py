@@ -68,10 +68,13 @@ class Lineup:
         return self.metric in self.runs[0].results.ratings
 
     @property
+    def scale(self) -> tuple[float, float]:
+        """What 0 and 1 among `figures` are reported as."""
+        return (0, 1) if self._corrected else self._measures[0][self.headline.name].scale
+
+    @property
     def span(self) -> float:
-        """What a difference of 1 between `figures` is reported as."""
-        least, most = self._measures[0][self.headline.name].scale
-        return most - least
+        return self.scale[1] - self.scale[0]
 
     @cached_property
     def figures(self) -> ByCulture:
@@ -109,7 +112,9 @@ class Lineup:
         # Only a sample's record says how large each culture is, which the weights need.
         base = next((run for run in self.runs if run.record.data.population), self.runs[0])
         for run in self.runs:
-            base = replace(base, items=base.items.filter(pl.col("id").is_in(run.items["id"].implode())))
+            base = replace(
+                base, items=base.items.filter(pl.col("id").is_in(run.items["id"].implode()))
+            )
         task = task_of(base)
         cell = (self.headline.probe, str(self.headline.condition))
         names = (self.headline.name, *OF_SKILL)
@@ -125,7 +130,10 @@ class Lineup:
         if not all(run.items["id"].equals(self.runs[0].items["id"]) for run in self.runs):
             return {}
         by_run = [
-            {row.slice.get(self.culture): row for row in corrected_rows(run, self.headline.condition)}
+            {
+                row.slice.get(self.culture): row
+                for row in corrected_rows(run, self.headline.condition)
+            }
             for run in self.runs
         ]
         shared = [name for name in by_run[0] if all(name in rows for rows in by_run)]

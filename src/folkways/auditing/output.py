@@ -11,12 +11,12 @@ from folkways.auditing.lineup import Member, lineups_of
 from folkways.auditing.suspects import SUSPECTS, suspect_table
 from folkways.auditing.traits import Traits
 from folkways.comparison.report import read_overview, render_overview
-from folkways.data.dataset import Dataset
-from folkways.storage.files import Content
 from folkways.config.measuring import RunConfig
 from folkways.core.errors import InputError
 from folkways.core.wording import listing
+from folkways.data.dataset import Dataset
 from folkways.reporting.tables import exported_tables, may_be_exported
+from folkways.storage.files import Content
 from folkways.storage.folder import REPORT
 from folkways.storage.guard import Guard
 from folkways.storage.marks import Ownership, is_no_newer, ours_if
@@ -56,7 +56,13 @@ class AuditOutput:
                 "--overwrite."
             )
 
-    def write(self, audit: Audit, traits: Sequence[Traits], datasets: Sequence[Dataset | None], no_media: bool) -> None:
+    def write(
+        self,
+        audit: Audit,
+        traits: Sequence[Traits],
+        datasets: Sequence[Dataset | None],
+        no_media: bool,
+    ) -> None:
         """Write the files, name them in `audit`, and delete those that it no longer has.
 
         `traits` and `datasets` are in the order of its runs.
@@ -64,7 +70,10 @@ class AuditOutput:
         overview = read_overview(audit.folders)
         runs = zip(audit.folders, overview.in_order, traits, datasets, strict=True)
         lineups = lineups_of(
-            [Member(path.parent.name, entry.model, own, entry.run, data) for path, entry, own, data in runs]
+            [
+                Member(path.parent.name, entry.model, own, entry.run, data)
+                for path, entry, own, data in runs
+            ]
         )
         audit.analyses = analyse(lineups)
         files: dict[str, Content] = {}

@@ -63,7 +63,9 @@ def _runs(plan: Plan, config: AuditConfig) -> list[RunConfig]:
     return list(runs_of(plan, config.out or Path(), dict.fromkeys(flags, True)))
 
 
-def _audit(plan: Plan, runs: Sequence[RunConfig], config: AuditConfig, max_cost: float | None) -> Audit:
+def _audit(
+    plan: Plan, runs: Sequence[RunConfig], config: AuditConfig, max_cost: float | None
+) -> Audit:
     if config.cost.dry_run:
         return _run_all(runs, _prepare(runs), max_cost)
     out = config.out or Path()
@@ -84,7 +86,9 @@ def _data_to_rate(run: PreparedRun) -> Dataset | None:
     return None if workload.task.layout.stratify_by else workload.whole
 
 
-def _run_all(runs: Sequence[RunConfig], prepared: list[PreparedRun], max_cost: float | None) -> Audit:
+def _run_all(
+    runs: Sequence[RunConfig], prepared: list[PreparedRun], max_cost: float | None
+) -> Audit:
     audit = Audit(folders=[run.output.out for run in runs])
     left = None if max_cost is None else float(max_cost)
     for number, run in enumerate(runs, 1):

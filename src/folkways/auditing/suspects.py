@@ -30,7 +30,7 @@ SUSPECTS = "suspects"
 """The folder, within the audit's."""
 
 _MOST_UNITS = 50
-# Below an accuracy of one half the logit is negative, and a right answer would speak against an item.
+# Below an accuracy of one half the logit is negative, and would count a right answer as wrong.
 _LEAST_WEIGHT = 0.1
 # Like an apostrophe it keeps a cell from being a formula, and our reader of tables drops it.
 _ZERO_WIDTH = "\ufeff"
@@ -44,7 +44,7 @@ class SuspectTable:
 
 
 def support(runs: Sequence[Run]) -> pl.DataFrame:
-    """Sum logit(accuracy) * (2 * right - 1) over the models, for each item that all of them scored."""
+    """Sum logit(accuracy) * (2 * right - 1) over the models, for each item that all scored."""
     headline = runs[0].results.headline
     scores = pl.concat(
         run.replies.filter(probe=headline.probe, condition=headline.condition)
@@ -85,7 +85,9 @@ def suspect_table(lineup: Lineup, folder: Path, no_media: bool) -> SuspectTable 
     offered = offered.with_columns(pl.col(list(dataset.media_columns)).replace(places))
 
     message = _message(lineup, len(items), len(offered))
-    record = Suspects(task=lineup.name, table=None, items=len(offered), message=message, command=None)
+    record = Suspects(
+        task=lineup.name, table=None, items=len(offered), message=message, command=None
+    )
     if offered.is_empty():
         return SuspectTable(record, {})
     name = f"{SUSPECTS}/{lineup.name}.csv"
@@ -98,12 +100,15 @@ def _columns_to_rate(dataset: Dataset, run: Run, form: Form) -> pl.DataFrame:
     """Keep the table's own columns, but `gold`: raters must not qualify on a doubtful answer."""
     derived = [name for name in form.derived_columns if name in run.items.columns]
     items = dataset.frame.update(run.items.select("id", *derived), on="id")
-    kept = {"id", "language", *derived, *dataset.given, *dataset.media_columns} - {"gold", "support"}
+    kept = {"id", "language", *derived, *dataset.given, *dataset.media_columns} - {
+        "gold",
+        "support",
+    }
     return items.select("id", *(name for name in items.columns if name in kept - {"id"}))
 
 
 def _lowest(items: pl.DataFrame, supports: pl.DataFrame, form: Form) -> pl.DataFrame:
-    """Take the units with the least support, such as whole pairs. Each counts as its lowest item."""
+    """Take the units with the least support, such as pairs. Each counts as its lowest item."""
     # As a hash, a unit's name breaks ties without favouring the culture that the table has first.
     units = [digest(form.unit_of(row)) for row in items.iter_rows(named=True)]
     items = items.with_columns(_unit=pl.Series(units, dtype=pl.String))
@@ -116,7 +121,7 @@ def _lowest(items: pl.DataFrame, supports: pl.DataFrame, form: Form) -> pl.DataF
 def _place(
     media: Media | None, kind: str, folder: Path, no_media: bool, files: dict[str, Content]
 ) -> str | None:
-    """Give the path from the table to a picture or clip. One that has no file is added to `files`."""
+    """Give the path from the table to a picture or clip. One with no file goes into `files`."""
     if isinstance(media, FileMedia):
         path = media.path.parent.resolve() / media.path.name
         try:

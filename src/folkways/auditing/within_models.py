@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from folkways.auditing.lineup import Lineup, Member
+from folkways.auditing.wording import with_test
 from folkways.core.metric import Lag, Metric
 from folkways.core.wording import listing, metric_words
-from folkways.auditing.wording import with_test
 from folkways.stats.differences import holm
 from folkways.stats.intervals import ALPHA
 from folkways.storage.analyses import Analysis, Verdict

@@ -20,4 +20,5 @@ def print_analyses(out: Console, audit: Audit) -> None:
         out.print(f"Suspect items of {suspects.task}", style="bold")
         out.print(suspects.message)
         if suspects.table:
-            out.print(f"  {suspects.table} has them. In the audit's folder, run: {suspects.command}")
+            out.print(f"  They are in {suspects.table}. To rate them, run in the audit's folder:")
+            out.print(f"  {suspects.command}")

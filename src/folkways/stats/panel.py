@@ -119,8 +119,9 @@ def panels_of(measures: Sequence[Measure], column: str) -> dict[str | None, Pane
     if units.is_empty():
         return {}
     parts = units.drop_nulls("_slice").partition_by("_slice", as_dict=True)
-    by_value = {str(value): _panel(part, measures) for (value,), part in sorted(parts.items())}
-    return {None: _panel(units, measures), **by_value}
+    panels: dict[str | None, Panel] = {None: _panel(units, measures)}
+    panels.update((str(value), _panel(part, measures)) for (value,), part in sorted(parts.items()))
+    return panels
 
 
 def _with_keys(measure: Measure) -> pl.DataFrame:
