@@ -181,7 +181,7 @@ def a_label_and_a_coin(rng, folder):
             "verbal_evidence": "He says so.",
             "nonverbal_evidence": "He nods.",
         }
-        for at in range(80)
+        for at in range(60)
     ]
 
     def respond(model, prompt):

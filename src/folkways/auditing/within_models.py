@@ -12,7 +12,7 @@ from folkways.storage.analyses import Analysis, Verdict
 
 _NONVERBAL_GAP = "nonverbal_gap"
 _GAP_LIMITS = {
-    "region": "A region is known only by its countries in this data, and needs two to be tested.",
+    "region": "Countries are the units of a region, so with one in each no lag can be shown.",
     "facet": "Facets may differ in their countries too, or in how hard their questions were made.",
 }
 _AS_WORDED = "It holds only for these items, and for the prompt as it was worded here."
