@@ -91,7 +91,7 @@ def test_pairs_stay_whole_and_one_with_a_lost_picture_is_not_offered(audit, stud
     found = audit("norms", data, lambda call: "Follow", "skip_missing = true")
     labels = [sorted(row["label"] for row in unit) for unit in study_of(found)]
     assert labels == [["avoid", "follow"]] * 2
-    assert "2 of them cannot be rated" in found.suspects[0].message
+    assert "2 of the items cannot be rated" in found.suspects[0].message
 
 
 @pytest.mark.slow
@@ -133,7 +133,7 @@ def test_embedded_pictures_are_copied_and_go_when_they_are_cleared(audit, study_
 def test_no_media_copies_no_picture_and_at_most_fifty_are_named(audit, parquet, out):
     [suspects] = audit("vqa", parquet, lambda call: "wrong", no_media=True).suspects
     assert (suspects.table, (out / "suspects").exists()) == (None, False)
-    assert "50 of them cannot be rated" in suspects.message
+    assert "50 of the items cannot be rated" in suspects.message
 
 
 def test_an_edited_table_is_kept(audit, data):

@@ -84,7 +84,7 @@ def suspect_table(lineup: Lineup, folder: Path, no_media: bool) -> SuspectTable 
     offered = items.filter(~lost.any().over("_unit"))
     offered = offered.with_columns(pl.col(list(dataset.media_columns)).replace(places))
 
-    message = _message(lineup, len(items), len(offered))
+    message = _message(lineup, items, len(offered))
     record = Suspects(
         task=lineup.name, table=None, items=len(offered), message=message, command=None
     )
@@ -154,15 +154,19 @@ def _as_json(cell: list[str] | None) -> str | None:
     return json.dumps(cell, ensure_ascii=False) if cell else None
 
 
-def _message(lineup: Lineup, found: int, offered: int) -> str:
+def _message(lineup: Lineup, items: pl.DataFrame, offered: int) -> str:
+    found = len(items)
+    units = items["_unit"].n_unique()
+    what = count(found, "item")
+    if units < found:
+        what = f"{count(units, 'set')} of items that are rated together ({what})"
     sentences = [
-        f"The {len(lineup.runs)} models speak most against the given answers of "
-        f"{count(found, 'item')}, with any that are rated beside them.",
-        "What no model knows looks the same, so they stay in every figure.",
+        f"Going by {len(lineup.runs)} models, the data may have a wrong answer for {what}.",
+        "What no model knows looks the same, so nothing is dropped from any figure.",
     ]
     if offered < found:
         sentences.append(
-            f"{found - offered:,} of them cannot be rated from here, as a picture or clip is "
+            f"{found - offered:,} of the items cannot be rated from here, as a picture or clip is "
             "missing, or has no file of its own under --no-media."
         )
     return " ".join(sentences)
