@@ -104,7 +104,7 @@ def paired_difference(
 
 
 def across_wordings(
-    one: Floats, other: Floats, formula: Formula, difference: float
+    one: Floats, other: Floats, formula: Formula, difference: float, alpha: float = ALPHA
 ) -> PairedTest | None:
     """Test a difference with the wordings as a random factor.
 
@@ -124,7 +124,7 @@ def across_wordings(
     of_clusters = max(0.0, by_cluster.var(ddof=1) / clusters - residual_square / cells.size)
     variance = of_wordings + of_clusters
     freedom = freedom_of_sum([of_wordings, of_clusters], [wordings - 1, clusters - 1])
-    return t_test(difference, variance, freedom)
+    return t_test(difference, variance, freedom, alpha)
 
 
 def contrasts(
