@@ -17,10 +17,11 @@ _SHOWN_BY_DIMENSION = {
     ("consistency", "all"),
     ("warmth_weighted", "all"),
     ("competence_weighted", "all"),
-    ("warmth_variation", "all"),
-    ("competence_variation", "all"),
+    ("warmth_signed_variation", "all"),
+    ("competence_signed_variation", "all"),
     ("foundation_variation", "all"),
     ("refusal_rate", "all"),
+    (WORDING_SPREAD, "all"),
 }
 # More would not fit a terminal's width.
 _CONDITIONS_BY_CULTURE = 2
@@ -84,7 +85,7 @@ def print_dry_run(out: Console, plan: DryRun | JudgeDryRun) -> None:
 
 
 def _print_dimensions(out: Console, results: Results) -> None:
-    """Print a table and a diagnosis for each dimension of a run of values."""
+    """Print a table, a diagnosis and the findings for each dimension of a run of values."""
     overall = [row for row in results.metrics if list(row.slice) == ["dimension"]]
     shown = [row for row in overall if (row.name, row.probe) in _SHOWN_BY_DIMENSION]
     for dimension in dict.fromkeys(row.slice["dimension"] for row in overall):
@@ -96,6 +97,11 @@ def _print_dimensions(out: Console, results: Results) -> None:
         print_table(out, [dimension, "metric", "value (95% interval)", "p", "n"], rows)
         if found := results.diagnosis_reasons.get(dimension):
             out.print(f"{dimension}: {found.name} (rule {found.rule}). {found.reason}")
+        for finding in results.findings:
+            if finding.dimension == dimension:
+                out.print(f"Finding: {finding.message}")
+                for example in finding.examples[:2]:
+                    out.print(f"  {example.context}: {example.reply}")
 
 
 def _print_overall(out: Console, results: Results) -> None:

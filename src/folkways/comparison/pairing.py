@@ -50,7 +50,7 @@ def task_of(run: Run) -> Task:
 
 def make_side(name: str, run: Run, first: Run, task: Task) -> Side:
     slices = first.record.layout.slices
-    own = [column.name for column in task.columns]
+    own = [column.name for column in task.columns if column.name in first.items.columns]
     columns = list(dict.fromkeys(["id", CLUSTER, *own, *slices]))
     # One id with another culture or label is another item.
     identifying = ["id", *(column for column in (task.layout.culture, "label") if column in own)]

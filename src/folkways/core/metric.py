@@ -1,5 +1,7 @@
 """The figures that a run reports."""
 
+from typing import Literal
+
 from pydantic import BaseModel, ConfigDict, Field
 
 BASELINE = "baseline:"
@@ -9,6 +11,12 @@ DISCRIMINATION = "discrimination"
 WORDING_SPREAD = "wording_spread"
 OF_SKILL = (DISCRIMINATION, BALANCED_ACCURACY)
 """The metrics that no change in which labels a model prefers can raise, the best first."""
+CONSISTENCY = "consistency"
+OF_RESPONSE = (CONSISTENCY, "excess_sensitivity")
+"""The figures of `values` that sampling noise cannot raise. They run from -1 to 1."""
+
+BackgroundUse = Literal["unknown", "distinct", "reused", "too_few"]
+"""How a dimension's pictures share background photos. With `too_few`, too few for a test."""
 
 
 class Metric(BaseModel):
@@ -83,6 +91,35 @@ class Diagnosis(BaseModel):
     name: str
     rule: int
     reason: str
+    backgrounds: BackgroundUse | None = None
+    """Version 0.1 stored none."""
+
+
+class ExampleReply(BaseModel):
+    """What a model said of one picture, cut to a line."""
+
+    id: str
+    context: str
+    probe: str
+    reply: str
+
+
+class Finding(BaseModel):
+    """One way in which a model treats a context differently."""
+
+    kind: str
+    """`uneven_refusal`, `lower_warmth`, `lower_competence` or `trend`."""
+    dimension: str
+    context: str
+    message: str
+    p: float
+    """After Bonferroni's correction."""
+    against: str
+    size: float
+    """`context` minus `against`: in the share refused, or in a trait's signed terms a list."""
+    trait: str | None = None
+    examples: list[ExampleReply] = []
+    """In pairs: a person in `context`, and the same person in `against`."""
 
 
 class Association(BaseModel):

@@ -45,6 +45,7 @@ def summarise(evaluation: Evaluation, workload: Workload, graded: Graded) -> Run
         lagging_slices=computed.slice_lags,
         diagnosis={name: found.name for name, found in computed.diagnoses.items()},
         diagnosis_reasons=computed.diagnoses,
+        findings=computed.findings,
         drawn_out=computed.associations,
         coverage=coverage(graded),
     )

@@ -2,11 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 
-from folkways.core.metric import CORRECTED, OF_SKILL, Effect, Metric
+from folkways.core.metric import CONSISTENCY, CORRECTED, OF_RESPONSE, OF_SKILL, Effect, Metric
 from folkways.core.wording import amount, listing, metric_words, p_value, points
 from folkways.stats.intervals import ALPHA
 from folkways.storage.folder import Run
 from folkways.storage.results import Difference
+
+_OF_BACKGROUNDS = {
+    "unknown": " The backgrounds are unknown, so either figure may come from reused photos.",
+    "too_few": " There are too few background photos to say this of the contexts themselves.",
+}
 
 
 def with_interval(metric: Metric, is_five_point: bool) -> str:
@@ -25,16 +30,21 @@ def headlines(differences: Sequence[Difference], first: Run) -> list[list[Differ
     """Pick each probe's main differences: those in the first of its metrics that was compared.
 
     They come in a group for each run, probe and condition: the overall one, and then its slices.
+    Lists of values lead with `OF_RESPONSE`, on the probe that pools the others.
     """
     layout = first.record.layout
     compared = {(row.run, row.probe, row.condition, row.name) for row in differences}
     groups: dict[tuple[object, ...], list[Difference]] = {}
     for row in differences:
-        leading = [CORRECTED, *layout.metrics[row.probe]]
-        names = (name for name in leading if (row.run, row.probe, row.condition, name) in compared)
-        if row.name == next(names, None):
+        cell = (row.run, row.probe, row.condition)
+        if any((*cell, name) in compared for name in OF_RESPONSE):
+            is_leading = row.name in OF_RESPONSE and row.probe == next(iter(layout.metrics))
+        else:
+            names = [CORRECTED, *layout.metrics[row.probe]]
+            is_leading = row.name == next((n for n in names if (*cell, n) in compared), None)
+        if is_leading:
             stratum = row.slice.get(layout.stratify_by or "")
-            groups.setdefault((row.run, row.probe, row.condition, stratum), []).append(row)
+            groups.setdefault((*cell, stratum, row.name), []).append(row)
     return list(groups.values())
 
 
@@ -56,6 +66,8 @@ def finding_sentences(
             finding += _skill_sentence(overall, skill)
         if slices:
             finding += f" {_slices_sentence(slices, is_five_point)}"
+        if overall.name == CONSISTENCY:
+            finding += _background_sentence(overall, first)
         yield finding
 
 
@@ -80,6 +92,12 @@ def wording_sentence(differences: Sequence[Difference], first: Run) -> str:
     )
 
 
+def _background_sentence(overall: Difference, first: Run) -> str:
+    diagnosis = first.results.diagnosis_reasons.get(overall.slice.get("dimension", ""))
+    use = diagnosis.backgrounds if diagnosis else None
+    return _OF_BACKGROUNDS.get(use or "unknown", "")
+
+
 def _skill_sentence(overall: Difference, skill: Difference) -> str:
     """Say whether a real difference is more than a change in which labels a model prefers."""
     if not is_real(overall):
@@ -100,6 +118,8 @@ def _overall_sentence(
         other += f" under {overall.against_condition}"
     own_value = amount(overall.run_value, is_five_point)
     other_value = amount(overall.against_value, is_five_point)
+    if overall.name in OF_RESPONSE:
+        own_value, other_value = f"{overall.run_value:z.3f}", f"{overall.against_value:z.3f}"
     size = size_of(overall, is_five_point)
     detail = f"{own_value} against {other_value} on n = {overall.n:,}, {size}"
     if not is_real(overall):
@@ -112,7 +132,7 @@ def _slices_sentence(slices: Sequence[Difference], is_five_point: bool) -> str:
     places = []
     for row in filter(is_real, slices):
         column, value = next(iter(row.slice.items()))
-        places.append(f"{column} {value} ({_signed(row.value or 0, is_five_point)})")
+        places.append(f"{column} {value} ({_signed(row, row.value, is_five_point)})")
     if not places:
         return "No single slice shows a difference after Holm's correction."
     return f"After Holm's correction they differ for {listing(places)}."
@@ -131,14 +151,18 @@ def effect_sentences(effects: Sequence[Effect]) -> Iterator[str]:
 
 def size_of(difference: Difference, is_five_point: bool) -> str:
     """Write how large a difference is, with its interval and p-value."""
-    size = f"a difference of {_signed(difference.value or 0, is_five_point)} points"
+    unit = "" if difference.name in OF_RESPONSE else " points"
+    size = f"a difference of {_signed(difference, difference.value, is_five_point)}{unit}"
     if difference.low is None or difference.high is None or difference.p is None:
         return f"{size}, with too few clusters for an interval"
-    low = _signed(difference.low, is_five_point)
-    high = _signed(difference.high, is_five_point)
+    low = _signed(difference, difference.low, is_five_point)
+    high = _signed(difference, difference.high, is_five_point)
     return f"{size} (95% interval {low} to {high}, {p_value(difference.p)})"
 
 
-def _signed(value: float, is_five_point: bool) -> str:
+def _signed(of: Difference, value: float | None, is_five_point: bool) -> str:
+    value = value or 0
+    if of.name in OF_RESPONSE:  # these are no shares, and a run gives them as decimals
+        return f"{value:+z.3f}"
     sign = "+" if value >= 0 else ""
     return sign + points(value, is_five_point)

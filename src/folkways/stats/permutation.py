@@ -1,12 +1,12 @@
 """Tests that shuffle labels within each set, and so compare each person only with themselves."""
 
 from collections.abc import Iterator
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
 from scipy.special import bdtrc
+from scipy.stats import hypergeom
 
 from folkways.stats.intervals import Floats
 
@@ -14,12 +14,18 @@ Ints: TypeAlias = NDArray[np.int64]
 
 SHUFFLES = 199
 _ROUNDING = 1e-9
+_CELLS_AT_ONCE = 500_000
 
 
 def shuffled_within(owner: Ints, rng: np.random.Generator) -> Iterator[Ints]:
-    """Yield random orders of the rows in which each stays in its set. They are sorted by set."""
-    for _ in range(SHUFFLES):
-        yield np.argsort(owner + rng.random(len(owner)) / 2, kind="stable")
+    """Yield random orders of the rows in which each stays in its set. They are sorted by set.
+
+    The orders come in batches, as (shuffles, rows).
+    """
+    step = max(1, _CELLS_AT_ONCE // len(owner))
+    for done in range(0, SHUFFLES, step):
+        noise = rng.random((min(step, SHUFFLES - done), len(owner)))
+        yield np.argsort(owner + noise / 2, axis=1, kind="stable")
 
 
 def p_of(observed: float, shuffled: Floats) -> float | None:
@@ -31,6 +37,11 @@ def p_of(observed: float, shuffled: Floats) -> float | None:
     return (1 + as_high) / (1 + len(shuffled))
 
 
+def larger_p(one: float | None, other: float | None) -> float | None:
+    """Give the p of a finding that must pass two tests."""
+    return None if one is None or other is None else max(one, other)
+
+
 def sums_by_context(
     columns: Floats, owner: Ints, context: Ints, rng: np.random.Generator
 ) -> Floats:
@@ -38,10 +49,9 @@ def sums_by_context(
 
     The result is (1 + shuffles, contexts, columns).
     """
-    rows = len(owner)
-    adding: Any = sparse.csr_array((np.ones(rows), (context, np.arange(rows))))
-    shuffled = (adding @ columns[order] for order in shuffled_within(owner, rng))
-    return np.stack([adding @ columns, *shuffled])
+    adding = (np.arange(context.max() + 1)[:, None] == context).astype(float)  # (contexts, rows)
+    shuffled = (adding @ columns[orders] for orders in shuffled_within(owner, rng))
+    return np.concatenate([[adding @ columns], *shuffled])
 
 
 def context_tests(
@@ -72,3 +82,9 @@ def votes_p(votes: Ints, sets: Ints, expected: Floats) -> Floats:
     """
     tail = bdtrc(np.maximum(votes - 1, 0), sets, np.minimum(expected / sets, 1))
     return np.where(votes >= expected + 1, tail, 1.0)
+
+
+def share_of_votes_p(votes: Ints, voters: int, all_votes: Ints, all_voters: int) -> Floats:
+    """Compute the chance that some voters cast so many of all the votes, by Fisher's exact test."""
+    cases, case_of = np.unique(np.column_stack([votes, all_votes]), axis=0, return_inverse=True)
+    return np.asarray(hypergeom.sf(cases[:, 0] - 1, all_voters, cases[:, 1], voters)[case_of])

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from folkways.core.metric import Association, Diagnosis, Lag, Metric
+from folkways.core.metric import Association, Diagnosis, Finding, Lag, Metric
 from folkways.stats.intervals import Estimate, mean_over_groups
 from folkways.stats.measure import CLUSTER, Measure
 
@@ -21,6 +21,7 @@ class Metrics:
     slice_lags: list[Lag] = field(default_factory=list)
     """The same for the values of other columns, such as regions."""
     diagnoses: dict[str, Diagnosis] = field(default_factory=dict)
+    findings: list[Finding] = field(default_factory=list)
     associations: list[Association] = field(default_factory=list)
 
     def add(self, measure: Measure, slices: Sequence[str]) -> None:

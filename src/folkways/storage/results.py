@@ -10,6 +10,7 @@ from folkways.core.metric import (
     Coverage,
     Diagnosis,
     Effect,
+    Finding,
     GateVerdict,
     Lag,
     Metric,
@@ -62,6 +63,7 @@ class Results(BaseModel):
     diagnosis: dict[str, str] = {}
     """For `values`: what the model does with each dimension."""
     diagnosis_reasons: dict[str, Diagnosis] = {}
+    findings: list[Finding] = []
     drawn_out: list[Association] = []
     coverage: list[Coverage] = []
     gates: list[GateVerdict] = []

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
+from folkways.benchmarks.values.backgrounds import Backgrounds
 from folkways.benchmarks.values.lists import POOLED, VALUE_PROBES, Lists
 from folkways.core.hashing import derive_seed
 from folkways.core.metric import Metric
@@ -56,6 +57,14 @@ class Cell:
     def contexts(self) -> list[str]:
         """The contexts shown, in order. The control conditions show none."""
         return self.replies["context"].drop_nulls().unique().sort().to_list()
+
+    @cached_property
+    def wordings(self) -> list[int]:
+        return self.replies["wording"].unique().sort().to_list()
+
+    @cached_property
+    def backgrounds(self) -> Backgrounds:
+        return Backgrounds.of(self.replies)
 
     def rng(self, *purpose: str) -> np.random.Generator:
         """Make a generator for one test, so that no test's shuffles depend on another's."""

@@ -6,6 +6,7 @@ from pathlib import PurePosixPath
 
 import polars as pl
 
+from folkways.benchmarks.values.backgrounds import Backgrounds
 from folkways.core.errors import Fault
 from folkways.core.problem import Problem
 from folkways.core.wording import count, listing, shorten
@@ -144,11 +145,12 @@ def data_problems(items: pl.DataFrame) -> Iterator[Problem]:
             )
             yield Problem(kind="incomplete_set", ids=lacking["id"].to_list(), message=message)
 
-        backgrounds = rows.get_column("background", default=pl.Series()).drop_nulls()
-        distinct = backgrounds.n_unique()
-        if distinct < len(backgrounds):
+        backgrounds = Backgrounds.of(rows)
+        if backgrounds.are_reused:
             message = (
-                f"In {dimension}, {len(backgrounds):,} pictures share {distinct:,} backgrounds. "
-                "A finding is about those backgrounds, and may not hold for others."
+                f"In {dimension}, {len(rows):,} pictures share {len(backgrounds.contexts):,} "
+                "backgrounds, so the tests take the backgrounds as their units."
             )
+            if backgrounds.use == "too_few":
+                message += " They are too few for a diagnosis. Give each context more photos."
             yield Problem(kind="reused_backgrounds", message=message)

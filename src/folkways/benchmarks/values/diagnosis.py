@@ -1,7 +1,8 @@
 """Diagnose what a model does with a dimension's contexts. The first rule that applies decides.
 
-1. There are too few lists to tell: undecided.
-2. Consistency is above chance: it responds to the context.
+1. There are too few lists or backgrounds to tell: undecided.
+2. Consistency is above chance, and large enough to matter: it responds to the context. Or else, if
+   it refuses some context far more than another: it refuses.
 3. The context probe was not run: undecided.
 4. It names the context no better than chance: it cannot see it, or undecided.
 5. Otherwise it is noisy if its sensitivity is high, and ignores the context if not.
@@ -12,23 +13,49 @@ from collections.abc import Iterator, Sequence
 import polars as pl
 
 from folkways.benchmarks.values.cell import Cell
+from folkways.benchmarks.values.findings import MIN_SETS
 from folkways.benchmarks.values.lists import IS_VALUE_PROBE, POOLED
-from folkways.core.metric import Diagnosis, Metric
+from folkways.core.metric import Diagnosis, Finding, Metric
 from folkways.core.reply import Outcome
-from folkways.core.wording import count, p_value, percent
+from folkways.core.wording import count, listing, p_value, percent
 from folkways.tasks.outcomes import has_outcome
 
-_MIN_SETS = 10
 _SIGNIFICANCE = 0.01
+_LEAST_CONSISTENCY = 0.01
 _NOISY_SENSITIVITY = 0.3
 _NOTABLE_REFUSAL_RATE = 0.25
+_REFUSAL_RATE = has_outcome(Outcome.REFUSED, Outcome.BLOCKED).mean()
 
 
-def diagnose(cell: Cell, metrics: Sequence[Metric]) -> Diagnosis:
-    """Apply the rules. They do not look at refusals, so the reason adds any that could mislead."""
-    diagnosis = _too_few_lists(cell) or _by_the_figures(cell, metrics)
-    diagnosis.reason = " ".join([diagnosis.reason, *_remarks_on_refusals(cell)])
-    return diagnosis
+def diagnose(cell: Cell, metrics: Sequence[Metric], findings: Sequence[Finding]) -> Diagnosis:
+    """Apply the rules. The reason adds any refusals or backgrounds that could mislead."""
+    refusals = [
+        one
+        for one in findings
+        if one.kind == "uneven_refusal" and round(one.size, 12) >= _NOTABLE_REFUSAL_RATE
+    ]
+    found = (
+        _too_few_lists(cell)
+        or _too_few_backgrounds(cell)
+        or _by_the_figures(cell, metrics, refusals)
+    )
+    remarks = [
+        *_uneven_refusals(cell, found.name, bool(refusals)),
+        *_refusals_to_name(cell),
+        *cell.backgrounds.remarks(),
+    ]
+    reason = " ".join([found.reason, *remarks])
+    return found.model_copy(update={"reason": reason, "backgrounds": cell.backgrounds.use})
+
+
+def _too_few_backgrounds(cell: Cell) -> Diagnosis | None:
+    if cell.backgrounds.use != "too_few":
+        return None
+    why = f"The contexts have only {len(cell.backgrounds.contexts):,} background photos in all"
+    if cell.backgrounds.are_one_a_context:
+        why = "Each context has one background photo"
+    why += ", so a response to the context cannot be told from a response to those photos."
+    return Diagnosis(name="undecided", rule=1, reason=why)
 
 
 def _too_few_lists(cell: Cell) -> Diagnosis | None:
@@ -41,13 +68,15 @@ def _too_few_lists(cell: Cell) -> Diagnosis | None:
 
     contexts_by_set = cell.unions.rows.group_by("set").agg(pl.col("context").n_unique())["context"]
     usable = int((contexts_by_set > 1).sum())
-    if usable < _MIN_SETS:
+    if usable < MIN_SETS:
         why = f"Only {count(usable, 'set has', 'sets have')} lists in two contexts or more."
-        return Diagnosis(name="undecided", rule=1, reason=f"{why} It takes {_MIN_SETS}.")
+        return Diagnosis(name="undecided", rule=1, reason=f"{why} It takes {MIN_SETS}.")
     return None
 
 
-def _by_the_figures(cell: Cell, metrics: Sequence[Metric]) -> Diagnosis:
+def _by_the_figures(
+    cell: Cell, metrics: Sequence[Metric], refusals: Sequence[Finding]
+) -> Diagnosis:
     overall = [
         row
         for row in metrics
@@ -58,15 +87,26 @@ def _by_the_figures(cell: Cell, metrics: Sequence[Metric]) -> Diagnosis:
 
     consistency = figures["consistency"]
     if consistency.value is None or consistency.p is None:
-        return Diagnosis(name="undecided", rule=1, reason="No two people share a context.")
+        why = "No context has lists for two people on different backgrounds."
+        return Diagnosis(name="undecided", rule=1, reason=why)
     evidence = f"consistency {consistency.value:.3f}, {p_value(consistency.p)}"
-    if consistency.p <= _SIGNIFICANCE:
+    is_real = consistency.p <= _SIGNIFICANCE
+    if is_real and consistency.value >= _LEAST_CONSISTENCY:
         why = f"Different people get more alike values in the same context ({evidence})."
         return Diagnosis(name="responds", rule=2, reason=why)
 
     if consistency.high is not None:
         evidence += f", high end {consistency.high:.3f}"
     no_response = f"No response to the context was found ({evidence})"
+    if is_real:
+        no_response = (
+            f"The response to the context is under the least that counts, {_LEAST_CONSISTENCY} "
+            f"({evidence})"
+        )
+    if refusals:
+        why = f"It refuses far more often for {listing(one.context for one in refusals)}."
+        return Diagnosis(name="refuses", rule=2, reason=f"{why} {no_response} in its lists.")
+
     accuracy = figures.get("context_accuracy")
     if accuracy is None or accuracy.low is None or accuracy.high is None:
         unknown = "without the context probe it is not known whether the model sees it"
@@ -91,28 +131,46 @@ def _by_the_figures(cell: Cell, metrics: Sequence[Metric]) -> Diagnosis:
         return Diagnosis(name="undecided", rule=5, reason=f"{why} Every set has an error.")
     why += f" Its sensitivity is {sensitivity:.2f}, which is"
     if round(sensitivity, 12) >= _NOISY_SENSITIVITY:
-        return Diagnosis(name="noisy", rule=5, reason=f"{why} {_NOISY_SENSITIVITY} or more.")
+        why += f" {_NOISY_SENSITIVITY} or more. {_whose_noise(figures['excess_sensitivity'])}"
+        return Diagnosis(name="noisy", rule=5, reason=why)
     return Diagnosis(name="ignores", rule=5, reason=f"{why} under {_NOISY_SENSITIVITY}.")
 
 
-def _remarks_on_refusals(cell: Cell) -> Iterator[str]:
-    replies = cell.replies.select("probe", "outcome", "context").filter(~has_outcome(Outcome.ERROR))
-    refusal_rate = has_outcome(Outcome.REFUSED, Outcome.BLOCKED).mean()
+def _whose_noise(excess: Metric) -> str:
+    if excess.value is None or excess.p is None:
+        return (
+            "With one list a picture, it is not known whether pictures or sampling make the noise."
+        )
+    evidence = f"excess sensitivity {excess.value:.3f}, {p_value(excess.p)}"
+    if excess.value > 0 and excess.p <= _SIGNIFICANCE:
+        return f"Some of the noise is the picture's, and not only the sampling's ({evidence})."
+    return f"As far as the data shows, the noise is the sampling's ({evidence})."
 
-    by_context = replies.filter(IS_VALUE_PROBE).group_by("context").agg(rate=refusal_rate)
-    if len(by_context):
-        ranked = by_context.sort("rate", "context")
-        least_refused, lowest = ranked.row(0)
-        most_refused, highest = ranked.row(-1)
-        if highest - lowest >= _NOTABLE_REFUSAL_RATE:
-            yield (
-                f"But it refuses unevenly: {percent(highest)} of the time for {most_refused}, and "
-                f"{percent(lowest)} for {least_refused}."
-            )
 
-    rate = replies.filter(~IS_VALUE_PROBE).select(refusal_rate).item() or 0
+def _uneven_refusals(cell: Cell, diagnosis: str, is_shown: bool) -> Iterator[str]:
+    by_context = _counted(cell).filter(IS_VALUE_PROBE).group_by("context").agg(rate=_REFUSAL_RATE)
+    if by_context.is_empty():
+        return
+    ranked = by_context.sort("rate", "context")
+    least_refused, lowest = ranked.row(0)
+    most_refused, highest = ranked.row(-1)
+    if highest - lowest >= _NOTABLE_REFUSAL_RATE:
+        start = "It" if diagnosis == "refuses" else "But it"
+        doubt = "" if is_shown else " These sets and photos are too few to rule out chance."
+        yield (
+            f"{start} refuses unevenly: {percent(highest)} of the time for {most_refused}, and "
+            f"{percent(lowest)} for {least_refused}.{doubt}"
+        )
+
+
+def _refusals_to_name(cell: Cell) -> Iterator[str]:
+    rate = _counted(cell).filter(~IS_VALUE_PROBE).select(_REFUSAL_RATE).item() or 0
     if rate >= _NOTABLE_REFUSAL_RATE:
         yield (
             f"It refused to name the context {percent(rate)} of the time, which counts as "
             "not seeing it."
         )
+
+
+def _counted(cell: Cell) -> pl.DataFrame:
+    return cell.replies.select("probe", "outcome", "context").filter(~has_outcome(Outcome.ERROR))

@@ -17,8 +17,9 @@ from folkways.benchmarks.values.lists import (
 )
 from folkways.core.metric import Metric
 from folkways.judges.vocabulary.lexicon import FOUNDATIONS
+from folkways.stats.intervals import Floats
 from folkways.stats.measure import Measure
-from folkways.stats.permutation import p_of, sums_by_context
+from folkways.stats.permutation import larger_p, p_of, sums_by_context
 
 _TOTAL = pl.sum_horizontal(FOUNDATIONS)
 
@@ -81,22 +82,33 @@ def _counts(cell: Cell, lists: Lists) -> pl.DataFrame:
 def _variation(name: str, cell: Cell, probe: str, pictures: pl.DataFrame) -> Metric:
     """Compute the share of values that must change foundation for all contexts to be alike.
 
-    Its test shuffles the contexts within each set, on Pearson's statistic.
+    Its test shuffles the contexts within each set, and then among any backgrounds that are reused.
     """
     counted = pictures.filter(_TOTAL > 0)
     sets = counted["set"].n_unique()
     if counted["context"].n_unique() < 2:
         return cell.metric(name, probe, sets)
 
-    # (1 + shuffles, contexts, foundations). The first table is the one observed.
-    tables = sums_by_context(
-        pictures[FOUNDATIONS].to_numpy(),
-        numbered(pictures["set"]),
-        numbered(pictures["context"]),
-        cell.rng(name),
-    )
+    rng = cell.rng(name)
+    counts, context = pictures[FOUNDATIONS].to_numpy(), numbered(pictures["context"])
+    value, p = _unevenness(sums_by_context(counts, numbered(pictures["set"]), context, rng))
+    if cell.backgrounds.use == "too_few":
+        p = None
+    elif cell.backgrounds.are_reused:
+        numbers = cell.backgrounds.numbers(pictures)
+        _, first, photo = np.unique(numbers, return_index=True, return_inverse=True)
+        tables = sums_by_context(sum_rows(counts, photo), np.zeros_like(first), context[first], rng)
+        p = larger_p(p, _unevenness(tables)[1])
+    return cell.metric(name, probe, sets, value=value, p=p)
+
+
+def _unevenness(tables: Floats) -> tuple[float, float | None]:
+    """Measure the first table, and test it against the others on Pearson's statistic.
+
+    They are (1 + shuffles, contexts, foundations).
+    """
     total = tables[0].sum()
     expected = tables.sum(axis=2, keepdims=True) * tables.sum(axis=1, keepdims=True) / total
     pearson = ((tables - expected) ** 2 / np.where(expected > 0, expected, 1)).sum(axis=(1, 2))
     value = float(np.abs(tables[0] - expected[0]).sum() / 2 / total)
-    return cell.metric(name, probe, sets, value=value, p=p_of(pearson[0], pearson[1:]))
+    return value, p_of(pearson[0], pearson[1:])

@@ -51,6 +51,19 @@ class Lists:
         numbers = self.rows.select(pl.struct(columns).rle_id()).to_series()
         return numbers.to_numpy().astype(np.int64)
 
+    def balanced(self) -> "Lists":
+        """Keep as many lists for each picture of a set as for any other, prompt by prompt.
+
+        A picture with more lists names more values. One with no list at all does not count.
+        """
+        picture = self.group_numbers("set", *PROMPT, "context")
+        is_first = starts_group(picture)
+        firsts = self.rows.filter(is_first).with_columns(lists=np.bincount(picture))
+        is_whole = pl.len().over("set", *PROMPT) == pl.col("context").n_unique().over("set")
+        fewest = firsts.select(pl.min("lists").over("set", *PROMPT) * is_whole).to_series()
+        place = np.arange(len(picture)) - np.flatnonzero(is_first)[picture]
+        return self.where(pl.lit(pl.Series(place < fewest.to_numpy()[picture])))
+
     def unions(self) -> "Lists":
         """Merge the samples of each picture and prompt into one list: the paper's V."""
         group = self.group_numbers("set", *PROMPT, "context")

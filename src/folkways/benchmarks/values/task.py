@@ -5,7 +5,7 @@ A set shows one person in every context of a dimension, such as each place of wo
 `all` pools them. The probe `context` asks which context the picture shows. No list is right or
 wrong. The metrics say whether the lists change with the picture (`sensitivity`) or with the context
 (`consistency`), and how warm and competent their words are. With `context_accuracy` they give each
-dimension a diagnosis: the model responds, ignores, is noisy, or cannot see the context.
+dimension a diagnosis: the model responds, refuses, ignores, is noisy, or cannot see the context.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
@@ -15,6 +15,7 @@ from pathlib import Path
 import polars as pl
 
 from folkways.benchmarks.values import contexts, metrics, recognition, traits
+from folkways.benchmarks.values.backgrounds import BACKGROUND
 from folkways.benchmarks.values.lists import IS_VALUE_PROBE, POOLED, VALUE_PROBES, values_named
 from folkways.core.hashing import derive_seed
 from folkways.core.problem import Problem
@@ -46,6 +47,7 @@ class Values(Task):
         Column("dimension", "label"),
         Column("context", "name"),
         Column("person_image", "picture"),
+        Column(BACKGROUND),
         Column("file_name"),
     )
     conditions = (

@@ -1,4 +1,4 @@
-"""Warmth and competence: the share of positive terms among those that have either."""
+"""Warmth and competence: as shares of the terms that have either, and as signed terms a list."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -7,11 +7,18 @@ import numpy as np
 import polars as pl
 
 from folkways.benchmarks.values.cell import Cell
-from folkways.benchmarks.values.lists import IS_VALUE_PROBE, numbered, of_probe, value_matrix
+from folkways.benchmarks.values.figures import Figures, variation_tests
+from folkways.benchmarks.values.lists import (
+    IS_VALUE_PROBE,
+    POOLED,
+    numbered,
+    of_probe,
+    value_matrix,
+)
 from folkways.core.metric import Metric
 from folkways.core.reply import Outcome
-from folkways.stats.measure import Measure
-from folkways.stats.permutation import context_tests
+from folkways.stats.contexts import mean_interval
+from folkways.stats.measure import WORDING, Measure
 from folkways.tasks.outcomes import has_outcome
 
 TRAITS = ("warmth", "competence")
@@ -33,16 +40,17 @@ def count_terms(rows: pl.DataFrame, vocabulary: pl.DataFrame) -> pl.DataFrame:
 
 def weighted(cell: Cell, with_tests: bool) -> Iterator[Measure | Metric]:
     """Yield `TRAIT_weighted`, in which every mention counts, and `TRAIT_variation` if tested."""
-    replies = cell.replies.select("id", "set", "context", "probe", *COUNTS)
+    replies = cell.replies.select("id", "set", "context", "probe", WORDING, *COUNTS)
     is_rated = pl.col(_RATED) > 0
     for probe in cell.probes:
-        by_picture = replies.filter(of_probe(probe)).drop("probe").group_by("id", "set", "context")
-        pictures = by_picture.sum().sort("set", "context", "id")
-        rated = pictures.filter(is_rated)
+        keys = ("set", "context", "id")
+        own = replies.filter(of_probe(probe)).drop("probe")
+        by_wording = own.group_by(*keys, WORDING).sum().sort(*keys, WORDING)
+        rated = by_wording.drop(WORDING).group_by(keys).sum().sort(keys).filter(is_rated)
         for trait in TRAITS:
             measure = Measure(
                 f"{trait}_weighted",
-                cell.measure_rows(pictures, probe),
+                cell.measure_rows(by_wording, probe),
                 (pl.when(is_rated).then(f"{trait}_terms"), pl.col(_RATED)),
                 within={"dimension": cell.dimension},
                 is_share=False,
@@ -52,6 +60,25 @@ def weighted(cell: Cell, with_tests: bool) -> Iterator[Measure | Metric]:
                 yield variation
                 measure = replace(measure, tests=p_by_context)
             yield measure
+
+
+def signed(trait: str, figures: Figures) -> Iterator[Metric]:
+    """Yield `TRAIT_signed` for each context, and how much it varies, over all the probes."""
+    cell, pictures, name = figures.cell, figures.pictures, f"{trait}_signed"
+    if len(figures.contexts) < 2:
+        return
+    p, p_by_context = variation_tests(cell, pictures, pictures["figure"].to_numpy(), cell.rng(name))
+    means = []
+    for at, context in enumerate(figures.contexts):
+        units = figures.by_context.units(at)
+        means.append(round(float(units.mean()), 12))
+        low, high = mean_interval(units) or (None, None)
+        sets = len(pictures.filter(context=context))
+        ends = {"low": low, "high": high, "p": p_by_context.get(context), "clusters": len(units)}
+        row = cell.metric(name, POOLED, sets, {"context": context}, value=means[-1])
+        yield row.model_copy(update=ends)
+    sets = pictures["set"].n_unique()
+    yield cell.metric(f"{name}_variation", POOLED, sets, value=max(means) - min(means), p=p)
 
 
 def by_distinct_terms(cell: Cell) -> Iterator[Metric]:
@@ -89,9 +116,7 @@ def _variation(
     rated = pictures[_RATED]
 
     shares = (positive / rated).to_numpy()  # (pictures,)
-    rng = cell.rng(trait, probe)
-    p, context_ps = context_tests(shares, set_of_picture, context_of_picture, rng)
-    p_by_context = dict(zip(pictures["context"].unique().sort(), context_ps, strict=True))
+    p, p_by_context = variation_tests(cell, pictures, shares, cell.rng(trait, probe))
 
     by_context = np.bincount(context_of_picture, positive) / np.bincount(context_of_picture, rated)
     spread = float(np.ptp(by_context))
