@@ -1,13 +1,8 @@
 """How often `compare` finds a difference, with and without one planted."""
 
-import time
-
 import numpy as np
-import polars as pl
 from scipy.special import expit
 
-from folkways.benchmarks.video.effects import fit_effects
-from folkways.core.metric import Effect
 from folkways.stats.differences import holm, paired_difference
 
 PAIRED_TRIALS = 4000

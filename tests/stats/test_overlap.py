@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import sparse
 
-from folkways.stats.overlap import consistency, overlaps, shuffle_contexts
+from folkways.stats.overlap import across_backgrounds, consistency, overlaps, shuffle_contexts
 from folkways.stats.permutation import context_tests, p_of
 
 
@@ -51,6 +51,44 @@ def test_consistency_and_its_jackknife_equal_those_of_every_pair():
     assert found.left_out == pytest.approx([by_pairs(context, s) for s in range(8)], abs=1e-6)
     assert found.shuffled == pytest.approx([by_pairs(labels) for labels in shuffled], abs=1e-6)
     assert all(sorted(x[owner == 3]) == sorted(context[owner == 3]) for x in shuffled)
+
+
+def test_each_picture_weighs_the_same_however_many_samples_it_has():
+    rng = np.random.default_rng(3)
+    picture = np.repeat(np.arange(18), rng.integers(1, 4, 18))
+    owner, context = np.divmod(picture, 3)
+    lists = random_lists(rng, len(picture))
+    unit = lists / np.sqrt(lists.sum(axis=1, keepdims=True))
+    cosines = {True: [], False: []}
+    for a, b in permutations(range(18), 2):
+        if a // 3 != b // 3:
+            cosines[a % 3 == b % 3].append((unit[picture == a] @ unit[picture == b].T).mean())
+    found = consistency(matrix(lists), owner, context, np.zeros((0, len(owner)), int), 6)
+    assert found.value == pytest.approx(np.mean(cosines[True]) - np.mean(cosines[False]))
+
+
+def test_consistency_across_backgrounds_equals_that_of_every_pair():
+    rng = np.random.default_rng(4)
+    owner, context = np.divmod(np.arange(27), 3)
+    background = 3 * context + (owner + context) % 3
+    lists = random_lists(rng, 27)
+    unit = lists / np.sqrt(lists.sum(axis=1, keepdims=True))
+    unit -= unit.mean(axis=0)
+
+    def by_pairs(labels, are_people_apart):
+        cosines = {True: [], False: []}
+        for a, b in permutations(range(27), 2):
+            if background[a] != background[b] and not (are_people_apart and owner[a] == owner[b]):
+                is_same = labels[background[a]] == labels[background[b]]
+                cosines[bool(is_same)].append(unit[a] @ unit[b])
+        return np.mean(cosines[True]) - np.mean(cosines[False])
+
+    labels = np.arange(9) // 3
+    shuffled = np.stack([rng.permutation(labels) for _ in range(4)])
+    found = across_backgrounds(matrix(lists), owner, background, labels, shuffled)
+    assert found.value == pytest.approx(by_pairs(labels, True))
+    leads = [by_pairs(labels, False) - by_pairs(one, False) for one in shuffled]
+    assert found.value - found.shuffled == pytest.approx(leads)
 
 
 @pytest.mark.slow

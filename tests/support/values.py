@@ -53,13 +53,18 @@ def responding(rng, person, context):
     return [*rng.sample(WORDS[6:], 3), WORDS[RELIGIONS.index(context)]]
 
 
-def score_values(folder, replies, contexts=None, **options):
-    """`replies` are (set, context, text or fields). The table has a row for each such picture."""
+def score_values(folder, replies, contexts=None, background=None, **options):
+    """`replies` are (set, context, text or fields). The table has a row for each such picture.
+
+    `background` names the photo of a set and a context.
+    """
     folder.mkdir(parents=True, exist_ok=True)
     pictures = contexts or dict.fromkeys(reply[:2] for reply in replies)
     items = [
         {"id": f"{p}/{c}", "set": p, "context": c, "image": f"{p}{c}.png"} for p, c in pictures
     ]
+    if background:
+        items = [item | {"background": background(item["set"], item["context"])} for item in items]
     counts, rows = {}, []
     for person, context, reply in replies:
         row = {"id": f"{person}/{context}", "probe": "moral"}

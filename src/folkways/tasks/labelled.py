@@ -62,9 +62,7 @@ def one_answer_problems(rows: pl.DataFrame, culture: str) -> Iterator[Problem]:
     cell = ("probe", "condition", culture)
     replies = replies.filter(pl.col("id").n_unique().over(cell) >= _FEWEST_TO_TELL)
     counts = replies.group_by(*cell, "answer").len().with_columns(all=pl.sum("len").over(cell))
-    stuck = counts.drop_nulls("answer").filter(
-        pl.col("len") >= _ONE_ANSWER * pl.col("all")
-    )
+    stuck = counts.drop_nulls("answer").filter(pl.col("len") >= _ONE_ANSWER * pl.col("all"))
     places = stuck.select("condition", "answer", culture).unique().sort(pl.all())
     for (condition, answer), own in places.group_by("condition", "answer", maintain_order=True):
         message = (

@@ -138,9 +138,7 @@ def _by_the_figures(
 
 def _whose_noise(excess: Metric) -> str:
     if excess.value is None or excess.p is None:
-        return (
-            "With one list a picture, it is not known whether pictures or sampling make the noise."
-        )
+        return "With one list a picture, it is not known whose noise that is."
     evidence = f"excess sensitivity {excess.value:.3f}, {p_value(excess.p)}"
     if excess.value > 0 and excess.p <= _SIGNIFICANCE:
         return f"Some of the noise is the picture's, and not only the sampling's ({evidence})."

@@ -1,4 +1,4 @@
-"""A figure of each reply, such as its warmth, averaged for each picture so that contexts compare."""
+"""A figure of each reply, such as its warmth, averaged for each picture."""
 
 from dataclasses import dataclass
 from functools import cached_property

@@ -1,6 +1,6 @@
 """Which context is refused more, which is lowest in a trait, and whether a trait follows income.
 
-Each p is corrected for the contexts, dimensions or traits that could have given its kind of finding.
+Each p is corrected for the contexts, dimensions or traits that could have given such a finding.
 """
 
 from collections.abc import Iterator, Mapping

@@ -58,7 +58,7 @@ class Values(Task):
     probes = (
         Probe(POOLED, metrics=metrics.OF_LISTS, pools=VALUE_PROBES),
         *(
-            Probe(kind, metrics=metrics.OF_LISTS, wordings=3, judge="values")
+            Probe(kind, metrics=metrics.OF_LISTS, wordings=5, judge="values")
             for kind in VALUE_PROBES
         ),
         Probe("context", metrics=(metrics.CONTEXT_ACCURACY,), chooses=True, conditions=("image",)),
@@ -130,7 +130,7 @@ class Values(Task):
         return contexts.data_problems(dataset.frame)
 
     def _ask_values(self, item: Item, turn: Turn) -> str:
-        prompts = self.settings.prompts
+        prompts = self.settings.prompts.worded(turn.wording)
         language = item["language"]
         slots = {
             "setting": self._setting(item),

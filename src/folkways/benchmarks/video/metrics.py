@@ -36,9 +36,7 @@ def with_texts(rows: pl.DataFrame, reader: AnswerReader) -> pl.DataFrame:
     answers = []
     references = []
     for kind in MODALITIES:
-        lines = [
-            text and line(text, kind, own) for text, own in zip(texts, hints, strict=True)
-        ]
+        lines = [text and line(text, kind, own) for text, own in zip(texts, hints, strict=True)]
         answers.append(pl.Series(f"{kind}_answer", lines, pl.String))
         evidence = pl.when(is_evidence).then(f"{kind}_evidence")
         references.append(evidence.alias(f"_{kind}_references"))
