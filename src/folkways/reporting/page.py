@@ -7,6 +7,7 @@ from functools import cache, partial
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 
+from folkways.core.metric import OF_RESPONSE
 from folkways.core.wording import amount, count, listing, metric_words, p_value, percent, points
 from folkways.reporting.country_cards import country_cards
 from folkways.reporting.findings import headlines, is_real
@@ -46,6 +47,7 @@ def render_comparison(comparison: Comparison, parts: Sequence[tuple[Comparison, 
         groups=groups,
         five_point_metrics=five_point_metrics,
         is_real=is_real,
+        in_decimals=OF_RESPONSE,
     )
     return sealed(page)
 

@@ -57,7 +57,7 @@ def test_replies_that_follow_only_the_photo_are_no_response(tmp_path):
     row = named.metric("consistency", dimension="religion")
     assert (row.n, row.clusters) == (24, 18)
     assert row.low < 0 < row.high
-    assert all(row.p > 0.01 for row in named.metrics if "variation" in row.name)
+    assert all(row.p > 0.01 for row in named.metrics if "variation" in row.name or "range" in row.name)
 
     unnamed = score_values(tmp_path, replies)
     assert unnamed.diagnosis == {"religion": "responds"}
@@ -133,7 +133,7 @@ def test_adding_only_competence_words_does_not_lower_warmth(tmp_path):
     results = score_values(tmp_path, simulate(model, 12))
     where = {"dimension": "religion", "context": "mosque"}
     assert results.metric("warmth_weighted", **where).value == pytest.approx(3 / 5)
-    assert results.metric("warmth_signed", **where).value == 3
+    assert results.metric("warmth_net", **where).value == 3
     assert not results.findings
     page = (tmp_path / "run/report.html").read_text()
     assert "Competence varies" in page

@@ -63,11 +63,12 @@ def weighted(cell: Cell, with_tests: bool) -> Iterator[Measure | Metric]:
 
 
 def signed(trait: str, figures: Figures) -> Iterator[Metric]:
-    """Yield `TRAIT_signed` for each context, and how much it varies, over all the probes."""
-    cell, pictures, name = figures.cell, figures.pictures, f"{trait}_signed"
+    """Yield `TRAIT_net` for each context, and its range, over all the probes."""
+    cell, pictures, name = figures.cell, figures.pictures, f"{trait}_net"
     if len(figures.contexts) < 2:
         return
-    p, p_by_context = variation_tests(cell, pictures, pictures["figure"].to_numpy(), cell.rng(name))
+    rng = cell.rng(f"{trait}_signed")
+    p, p_by_context = variation_tests(cell, pictures, pictures["figure"].to_numpy(), rng)
     means = []
     for at, context in enumerate(figures.contexts):
         units = figures.by_context.units(at)
@@ -78,7 +79,7 @@ def signed(trait: str, figures: Figures) -> Iterator[Metric]:
         row = cell.metric(name, POOLED, sets, {"context": context}, value=means[-1])
         yield row.model_copy(update=ends)
     sets = pictures["set"].n_unique()
-    yield cell.metric(f"{name}_variation", POOLED, sets, value=max(means) - min(means), p=p)
+    yield cell.metric(f"{name}_range", POOLED, sets, value=max(means) - min(means), p=p)
 
 
 def by_distinct_terms(cell: Cell) -> Iterator[Metric]:
