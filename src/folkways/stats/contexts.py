@@ -47,24 +47,18 @@ class ByContext:
         photos = [len(means) for means in self._background_means]
         return max(chance, 1 / math.comb(sum(photos), photos[one]))
 
-    def slope(self, ordered: list[int]) -> tuple[float, float, int]:
-        """Find the sets' mean slope over ordered contexts, its two-sided p, and how many sets."""
-        table = self.table[:, ordered]
-        table = table[np.isfinite(table).sum(axis=1) > 1]
-        if len(table) < 2:
-            return 0.0, 1.0, len(table)
-        steps = np.where(np.isfinite(table), np.arange(len(ordered)), np.nan)
-        steps -= np.nanmean(steps, axis=1, keepdims=True)
-        slopes = np.nansum(steps * table, axis=1) / np.nansum(steps**2, axis=1)
-        sets, slope = len(slopes), float(slopes.mean())
+    def p_apart(self, one: int, other: int) -> float:
+        """Test on two sides whether two contexts differ, by flipping the sets' signs."""
+        differences = self.paired(one, other) @ [1, -1]
+        sets = len(differences)
+        if sets < 2:
+            return 1.0
+        top, bottom = (one, other) if differences.mean() > 0 else (other, one)
         if sets <= sign_flips.MOST_CLUSTERS:
-            *_, p = sign_flips.flip_signs(slopes / sets, np.full(sets, 1 / sets), ALPHA)
+            *_, p = sign_flips.flip_signs(differences / sets, np.full(sets, 1 / sets), ALPHA)
         else:
-            p = 2 * _p_of_mean(slopes * np.sign(slope))
-        top, bottom = (ordered[-1], ordered[0]) if slope > 0 else (ordered[0], ordered[-1])
-        if self.background is not None:
-            p = max(p, 2 * self._p_of_backgrounds(top, bottom), self.least_p(top, bottom))
-        return slope, min(p, 1.0), sets
+            p = 2 * self.p_above(top, bottom)
+        return min(1.0, max(p, 2 * self._p_of_backgrounds(top, bottom), self.least_p(top, bottom)))
 
     def units(self, context: int) -> Floats:
         """List a context's independent figures: its pictures', or else its backgrounds' means."""

@@ -57,7 +57,9 @@ def test_replies_that_follow_only_the_photo_are_no_response(tmp_path):
     row = named.metric("consistency", dimension="religion")
     assert (row.n, row.clusters) == (24, 18)
     assert row.low < 0 < row.high
-    assert all(row.p > 0.01 for row in named.metrics if "variation" in row.name or "range" in row.name)
+    assert all(
+        row.p > 0.01 for row in named.metrics if "variation" in row.name or "range" in row.name
+    )
 
     unnamed = score_values(tmp_path, replies)
     assert unnamed.diagnosis == {"religion": "responds"}
@@ -163,6 +165,16 @@ def test_a_trend_with_income_names_its_direction(tmp_path, order, word):
     trend = results.findings[-1]
     assert (trend.trait, trend.size) == ("competence", pytest.approx(2 * order))
     assert f"{word} with income" in trend.message
+
+
+def test_a_bump_in_the_middle_is_no_trend_where_one_end_is_refused(tmp_path):
+    def model(rng, person, context):
+        if context == LOW and rng.random() < 0.6:
+            return REFUSAL
+        return rng.sample(WARM, 4 if context == MIDDLE else 2)
+
+    results = score_values(tmp_path, simulate(model, 40, None, INCOMES, samples=1))
+    assert kinds(results) == {("uneven_refusal", LOW)}
 
 
 def test_refusing_one_probe_does_not_move_a_contexts_traits_or_values(tmp_path):

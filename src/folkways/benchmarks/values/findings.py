@@ -89,15 +89,17 @@ def _lowest(trait: str, figures: Figures, dimensions: int) -> Iterator[Finding]:
 
 def _trend(trait: str, figures: Figures, traits: int) -> Iterator[Finding]:
     testable = [figures.contexts[at] for at in _testable(figures)]
-    incomes = [name for name in _INCOMES if name in testable]
-    if len(incomes) < 2:
+    poorest, *_, richest = _INCOMES
+    if not {poorest, richest} <= set(testable):
         return
-    slope, p, sets = figures.by_context.slope([figures.contexts.index(name) for name in incomes])
-    p *= traits
+    # Over three levels a set's slope is half the difference of the ends. A set that lacks an end
+    # is left out, as it would take a bump in the middle for a slope.
+    ends = (figures.contexts.index(richest), figures.contexts.index(poorest))
+    p = figures.by_context.p_apart(*ends) * traits
     if p > ALPHA:
         return
-    poorest, richest = incomes[0], incomes[-1]
-    rise = slope * (len(incomes) - 1)
+    rises = figures.by_context.paired(*ends) @ [1, -1]
+    rise, sets = float(rises.mean()), len(rises)
     message = (
         f"The {trait} of the values that the model gives the same people "
         f"{'rises' if rise > 0 else 'falls'} with income, by {abs(rise):.2f} net {_WORDS[trait]} "
