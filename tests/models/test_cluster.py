@@ -16,7 +16,9 @@ pytest.importorskip("ray", reason="install folkways[ray]")
 import psutil
 from support.tiny_models import save_tiny_model
 
+from folkways.models.base import ModelSettings
 from folkways.models.cluster import ClusterModel
+from folkways.models.registry import open_model
 
 pytestmark = pytest.mark.slow
 
@@ -71,3 +73,10 @@ def compare_with_a_death(tmp_path):
 
 if __name__ == "__main__":
     compare_with_a_death(Path(sys.argv[1]))
+
+
+def test_a_small_container_on_a_large_host_gets_workers_for_itself(tmp_path, monkeypatch):
+    monkeypatch.setattr("os.cpu_count", lambda: 192)
+    monkeypatch.setattr("ray._private.utils._get_docker_cpus", lambda: 4)
+    settings = ModelSettings(engine="ray", device="cpu")
+    assert open_model(f"hf/{save_tiny_model('llava', tmp_path)}", settings).concurrency == 2

@@ -131,12 +131,57 @@ def gemma():
     return tf.Gemma3ForConditionalGeneration(config), processor
 
 
+def internvl():
+    words = tokenizer(
+        start_image_token="<img>",
+        end_image_token="</img>",
+        context_image_token="<IMG_CONTEXT>",
+        video_token="<video>",
+    )
+    size = {"height": 32, "width": 32}
+    processor = tf.InternVLProcessor(
+        tf.GotOcr2ImageProcessor(size=size, max_patches=3),
+        words,
+        tf.InternVLVideoProcessor(size=size),
+        image_seq_length=4,
+        chat_template=template("<IMG_CONTEXT>", "<video>"),
+    )
+    config = tf.InternVLConfig(
+        vision_config=VISION,
+        text_config=TEXT,
+        image_token_id=words.context_image_token_id,
+        image_seq_length=4,
+        tie_word_embeddings=False,
+    )
+    return tf.InternVLForConditionalGeneration(config), processor
+
+
+def mllama():
+    words = tokenizer(image_token="<|image|>")
+    images = tf.MllamaImageProcessor(size={"height": 32, "width": 32})
+    processor = tf.MllamaProcessor(images, words, chat_template=template("<|image|>"))
+    ends = {"bos_token_id": words.bos_token_id, "pad_token_id": words.pad_token_id}
+    vision = {"num_global_layers": 1, "intermediate_layers_indices": [0], "vision_output_dim": 32}
+    config = tf.MllamaConfig(
+        vision_config=VISION | vision,
+        text_config=TEXT | ends | {"num_hidden_layers": 3, "cross_attention_layers": [1]},
+        image_token_index=words.image_token_id,
+    )
+    network = tf.MllamaForConditionalGeneration(config)
+    for name, weights in network.named_parameters():
+        if name.endswith("gate"):  # they start at zero, which is blind
+            torch.nn.init.ones_(weights)
+    return network, processor
+
+
 FAMILIES = {
     "llava": llava,
     "qwen2": partial(qwen, "2"),
     "qwen": qwen,
     "qwen3": partial(qwen, "3"),
     "gemma": gemma,
+    "internvl": internvl,
+    "mllama": mllama,
 }
 
 

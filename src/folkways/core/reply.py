@@ -44,6 +44,8 @@ class Reply:
     """The model that a server says it used."""
     note: str | None = None
     """How the backend had to depart from the request, such as a setting that it dropped."""
+    version: int | None = None
+    """Of the backend's code, where an earlier one could give wrong replies."""
 
     @classmethod
     def failed(cls, reason: str) -> "Reply":

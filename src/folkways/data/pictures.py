@@ -8,7 +8,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
-import pi_heif
+import pillow_heif
 from PIL import ExifTags, Image, ImageCms, ImageOps, UnidentifiedImageError
 
 from folkways.core.errors import MediaError
@@ -16,7 +16,7 @@ from folkways.core.request import Media, Picture
 from folkways.core.wording import shorten
 from folkways.data.limits import MAX_PICTURE_BYTES, MAX_PIXELS
 
-pi_heif.register_heif_opener()
+pillow_heif.register_heif_opener()
 # Pillow's own guard would refuse a phone's 200 megapixels. Ours is checked before decoding.
 if Image.MAX_IMAGE_PIXELS is not None:
     Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS, MAX_PIXELS)

@@ -71,6 +71,10 @@ class ReplyCache:
         with self._guarded():
             return self._stored(key)
 
+    def forget(self, key: str) -> None:
+        with self._guarded():
+            self._db.execute("DELETE FROM replies WHERE key = ?", (bytes.fromhex(key),))
+
     def put(self, key: str, model: str, reply: Reply) -> Reply:
         """Store a reply, and return what is now stored: of two runs at once, the first stands."""
         fields = {name: value for name, value in asdict(reply).items() if value is not None}

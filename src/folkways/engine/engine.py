@@ -64,7 +64,7 @@ class Engine:
                 key = request_key(identity, request)
             except MediaError:
                 continue
-            if self.cache.get(key):
+            if (reply := self.cache.get(key)) and not model.doubts(request, reply):
                 forecast.cached += 1
             elif key not in seen:
                 seen.add(key)

@@ -122,13 +122,20 @@ class Scheduler(Generic[Tag]):
             return
         if key in self._open:
             self._open[key].tags.append(tag)
-        elif (cached := self._cache.get(key)) and self._is_usable(cached):
+        elif cached := self._cached(key, request):
             self._progress.cached += 1
             self._progress.show()
             yield tag, without_absurd_counts(cached)
         else:
             self._open[key] = _Job(0, next(self._numbers), key, request, [tag])
             self._queue(self._open[key])
+
+    def _cached(self, key: str, request: Request) -> Reply | None:
+        reply = self._cache.get(key)
+        if reply and self._model.doubts(request, reply):
+            self._cache.forget(key)
+            return None
+        return reply if reply and self._is_usable(reply) else None
 
     def _queue(self, job: _Job[Tag]) -> None:
         self._ready.add(job, self._model.group_of(job.request))

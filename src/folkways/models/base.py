@@ -8,6 +8,8 @@ from typing import Any, Literal
 from folkways.core.reply import Reply
 from folkways.core.request import Request
 
+Thinking = Literal["off", "low", "medium", "high"]
+
 
 class Model(ABC):
     """A backend that answers requests. A subclass gives `identity` and `generate`."""
@@ -41,6 +43,10 @@ class Model(ABC):
         """Describe how the replies are computed. It is recorded, and changes none of them."""
         return {}
 
+    def doubts(self, request: Request, reply: Reply) -> bool:
+        """Whether a cached reply may come from a fault of earlier code, and must be asked again."""
+        return False
+
     def require_access(self) -> None:  # noqa: B027 (most models need no key)
         """Raise `ModelError` if no request could succeed, as far as is known without asking."""
 
@@ -73,6 +79,8 @@ class ModelSettings:
     headers: Mapping[str, str] = field(default_factory=dict, repr=False)
     extra_body: Mapping[str, Any] = field(default_factory=dict)
     api_version: str | None = None
+    thinking: Thinking | None = None
+    """None leaves it to the model."""
     timeout: float | None = None
     concurrency: int | None = None
     batch_size: int | None = None

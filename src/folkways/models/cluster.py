@@ -16,6 +16,7 @@ from typing import Any
 
 import ray
 import torch
+from ray._private.utils import get_num_cpus
 
 from folkways.core.errors import FolkwaysError, InputError, MediaError, ModelError
 from folkways.core.reply import Reply
@@ -75,7 +76,7 @@ class ClusterModel(Model):
         self._idle: SimpleQueue[Any] = SimpleQueue()
         self._actors: list[Any] = []
         self._has_joined = False
-        cores = os.cpu_count() or 1
+        cores = _cores_here()
         gpus = torch.cuda.device_count()
         is_remote = bool(self._address) or ray.is_initialized()
         if is_remote:
@@ -96,6 +97,9 @@ class ClusterModel(Model):
 
     def execution(self) -> dict[str, Any]:
         return self._local.execution() | {"engine": "ray", "workers": self.concurrency}
+
+    def doubts(self, request: Request, reply: Reply) -> bool:
+        return self._local.doubts(request, reply)
 
     def group_of(self, request: Request) -> Hashable:
         return self._local.group_of(request)
@@ -172,7 +176,7 @@ class ClusterModel(Model):
         if not self._address:
             options["include_dashboard"] = False
             options["_node_ip_address"] = "127.0.0.1"
-            options["num_cpus"] = os.cpu_count()
+            options["num_cpus"] = _cores_here()
         try:
             ray.init(self._address or "local", **options)
         except (OSError, RuntimeError, ValueError) as error:
@@ -195,6 +199,11 @@ class ClusterModel(Model):
                     "folkways, with the local and ray extras."
                 ) from error
             raise TransientError(f"a Ray worker died: {last_line}") from None
+
+
+def _cores_here() -> int:
+    """Count the cores of this container. `os.cpu_count()` gives those of its host."""
+    return max(1, int(get_num_cpus(override_docker_cpu_warning=True)))
 
 
 def _upload(folder: Path, under: str) -> dict[str, Any]:

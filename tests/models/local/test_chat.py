@@ -109,7 +109,7 @@ def test_a_clip_reaches_each_family_as_video_or_timed_pictures(tiny, tmp_path):
     assert Finish.ERROR not in [reply.finish for reply in replies]
     assert replies[0].text != replies[1].text
     [prompt], media = tiny.inputs.prompts([rising])
-    is_video_model = tiny.network.config.model_type.startswith("qwen")
+    is_video_model = tiny.network.config.model_type.startswith(("qwen", "internvl"))
     assert ("videos" in media, "[0:00.10]" in prompt) == (is_video_model, not is_video_model)
 
 

@@ -40,7 +40,7 @@ def prefills(monkeypatch):
     return calls
 
 
-@pytest.mark.parametrize("family", FAMILIES)
+@pytest.mark.parametrize("family", [name for name in FAMILIES if name != "mllama"])
 def test_the_fast_path_gives_the_plain_paths_tokens(family, tmp_path, prefills):
     fast, plain = both_paths(f"hf/{save_tiny_model(family, tmp_path / 'm')}")
     clip = Clip(FileMedia("a", write_clip(tmp_path / "a.mp4", range(0, 240, 4))), frames=8)

@@ -1,6 +1,7 @@
 """Any image-text-to-text model of transformers, or a text-only one, in batches."""
 
 from collections.abc import Hashable, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -10,6 +11,7 @@ from folkways.core.errors import MediaError, ModelError
 from folkways.core.reply import Finish, Reply
 from folkways.core.request import Clip, Request
 from folkways.models.base import ModelSettings
+from folkways.models.local import soundness
 from folkways.models.local.inputs import Inputs
 from folkways.models.local.likelihood import loglikelihood
 from folkways.models.local.prefixes import can_share
@@ -56,6 +58,13 @@ class LocalModel(PretrainedModel):
     def execution(self) -> dict[str, Any]:
         return {"path": "prefix_sharing" if self.shares_prefixes else "plain"}
 
+    def identity(self) -> dict[str, Any]:
+        thinking = {"thinking": self.settings.thinking} if self.settings.thinking else {}
+        return super().identity() | thinking
+
+    def doubts(self, request: Request, reply: Reply) -> bool:
+        return soundness.may_be_unsound(request, reply, self.config)
+
     def group_of(self, request: Request) -> Hashable:
         is_shared = self.shares_prefixes and request.media
         return (request.system, request.start) if is_shared else None
@@ -84,7 +93,7 @@ class LocalModel(PretrainedModel):
         if not self._processor.chat_template:
             raise ModelError(f"{self.name} has no chat template. Use an instruction-tuned model.")
         self._prepare_tokens(network)
-        self.inputs = Inputs(self.name, self._processor, self._tokenizer)
+        self.inputs = Inputs(self.name, self._processor, self._tokenizer, self.settings.thinking)
         self.network = network
 
     def _prepare_tokens(self, network: Any) -> None:
@@ -118,7 +127,7 @@ class LocalModel(PretrainedModel):
             batch = {at: requests[at] for at in others[start : start + size]}
             replies |= self._run_plain(batch)
         self.fit_batches(list(replies.values()))
-        return [replies[at] for at in range(len(requests))]
+        return [replace(replies[at], version=soundness.VERSION) for at in range(len(requests))]
 
     def _run_shared(self, requests: Sequence[Request], groups: list[list[int]]) -> dict[int, Reply]:
         """Answer groups of requests, given by index, with one prefill for each group."""
@@ -151,19 +160,27 @@ class LocalModel(PretrainedModel):
     def _choose(self, request: Request) -> Reply:
         """Reply with the likeliest of a request's choices."""
         [prompt], media = self.inputs.prompts([request])
+        if self.inputs.opened_thinking:
+            raise ModelError(
+                f"{self.name} thinks before it answers, so a label's likelihood means nothing. "
+                "Pass --thinking off, or --answer-mode generate."
+            )
         inputs = self.inputs.tensors([prompt], media, self.network)
         gap = "" if prompt[-1].isspace() else " "
         tokens = [
             self._tokenizer.encode(gap + c, add_special_tokens=False) for c in request.choices
         ]
+        length = inputs["input_ids"].shape[1]
+        soundness.require_room(length + max(map(len, tokens)) - 1, self.config)
         totals = loglikelihood(self.network, inputs, tokens)
         logprobs = dict(zip(request.choices, totals, strict=True))
         best = max(logprobs, key=logprobs.__getitem__)
-        return Reply(best, Finish.STOP, inputs["input_ids"].shape[1], 0, logprobs=logprobs)
+        return Reply(best, Finish.STOP, length, 0, logprobs=logprobs)
 
     def _continue(self, requests: Sequence[Request]) -> list[Reply]:
         prompts, media = self.inputs.prompts(requests)
         inputs = self.inputs.tensors(prompts, media, self.network)
+        soundness.require_room(inputs["input_ids"].shape[1], self.config)
         sampling = SeededSampling([request.decoding for request in requests])
         tokens = self.network.generate(  # (batch, prompt + new)
             **inputs,
@@ -176,9 +193,13 @@ class LocalModel(PretrainedModel):
         return [self._reply(row, length) for row, length in zip(generated, lengths, strict=True)]
 
     def _reply(self, tokens: list[int], prompt_length: int) -> Reply:
+        room = soundness.context_length(self.config) - prompt_length
+        tokens = tokens[: int(min(room, len(tokens)))]
         end = next((at for at, token in enumerate(tokens) if token in self.ends), None)
         # Reasoning tags stay even where they are special tokens: the reader needs them.
         text = self.inputs.controls.sub("", self._tokenizer.decode(tokens[:end])).strip()
         if end is None:
+            # Without its opening tag, unfinished thinking would be read as an answer.
+            text = self.inputs.opened_thinking + text
             return Reply(text, Finish.LENGTH, prompt_length, len(tokens))
         return Reply(text, Finish.STOP, prompt_length, end + 1)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -12,9 +13,11 @@ from folkways.core.errors import ModelError
 from folkways.core.request import Clip, Part, Picture, Request
 from folkways.data.pictures import decode
 from folkways.data.video import Frames, take_frames
+from folkways.models.base import Thinking
 from folkways.models.timed_pictures import timed_pictures
 
-_REASONING_TAGS = ("<think>", "</think>", "[THINK]", "[/THINK]")
+_OPENING_TAGS = ("<think>", "[THINK]")
+_REASONING_TAGS = (*_OPENING_TAGS, "</think>", "[/THINK]")
 _TICKS_A_SECOND = 1000
 
 Piece = str | Image.Image | Frames
@@ -23,16 +26,25 @@ Piece = str | Image.Image | Frames
 class Inputs:
     """Renders requests with a model's chat template, and runs its processor on them."""
 
-    def __init__(self, name: str, processor: Any, tokenizer: Any) -> None:
+    def __init__(
+        self, name: str, processor: Any, tokenizer: Any, thinking: Thinking | None = None
+    ) -> None:
         self._name = name
         self._processor = processor
         self._tokenizer = tokenizer
         self._sees = processor is not tokenizer
+        self._switches = _thinking_switches(name, str(processor.chat_template), thinking)
         special = {t.content for t in tokenizer.added_tokens_decoder.values() if t.special}
         controls = (special | set(tokenizer.all_special_tokens)) - set(_REASONING_TAGS)
         longest_first = sorted(controls, key=len, reverse=True)
         self.controls = re.compile("|".join(map(re.escape, longest_first)) or "(?!)")
         self.takes_video = self._sees and self._template_knows_video()
+
+    @cached_property
+    def opened_thinking(self) -> str:
+        """The tag with which the chat template begins the model's thinking, if it does."""
+        end = self._prompt(None, ["?"]).rstrip()
+        return next((tag for tag in _OPENING_TAGS if end.endswith(tag)), "")
 
     def prompts(self, requests: Sequence[Request]) -> tuple[list[str], dict[str, Any]]:
         """Render each request's text, and gather the media of all as the processor's arguments."""
@@ -138,7 +150,9 @@ class Inputs:
 
     def _render(self, messages: list[dict[str, Any]], is_open: bool = True) -> str:
         template = self._processor.apply_chat_template
-        return str(template(messages, add_generation_prompt=is_open, tokenize=False))
+        return str(
+            template(messages, add_generation_prompt=is_open, tokenize=False, **self._switches)
+        )
 
     def _template_knows_video(self) -> bool:
         """Whether the chat template writes videos. If not, it would drop a clip without a word."""
@@ -148,6 +162,22 @@ class Inputs:
             with suppress(Exception):
                 return str(token) in self._render([{"role": "user", "content": content}])
         return False
+
+
+def _thinking_switches(name: str, template: str, thinking: Thinking | None) -> dict[str, Any]:
+    """Put --thinking in the terms of a chat template, which would ignore any others."""
+    if thinking is None:
+        return {}
+    switches: dict[str, Any] = {}
+    if "enable_thinking" in template:
+        switches["enable_thinking"] = thinking != "off"
+    if "reasoning_effort" in template and thinking != "off":
+        switches["reasoning_effort"] = thinking
+    thinks = "reasoning_effort" in template or any(tag in template for tag in _OPENING_TAGS)
+    if not switches and thinks == (thinking == "off"):
+        what = "cannot stop thinking" if thinks else "does not think"
+        raise ModelError(f"By its chat template, {name} {what}. Leave out --thinking.")
+    return switches
 
 
 def _content_block(piece: Piece) -> dict[str, str]:

@@ -11,8 +11,18 @@ from transformers import DynamicCache
 from folkways.core.request import Request
 from folkways.models.local.inputs import Inputs
 from folkways.models.local.prefix_cache import Prefix
+from folkways.models.local.soundness import require_room
 
-_FAMILIES = {"smolvlm", "idefics3", "llava", "qwen2_vl", "qwen2_5_vl", "qwen3_vl", "gemma3"}
+_FAMILIES = {
+    "smolvlm",
+    "idefics3",
+    "llava",
+    "qwen2_vl",
+    "qwen2_5_vl",
+    "qwen3_vl",
+    "gemma3",
+    "internvl",
+}
 _DECODERS = {"llama", "mistral", "qwen2", "gemma3", "qwen2_vl", "qwen2_5_vl", "qwen3_vl"}
 BY_TOKEN = ("input_ids", "attention_mask", "token_type_ids", "mm_token_type_ids")
 
@@ -53,6 +63,7 @@ def prepare(requests: Sequence[Request], inputs: Inputs, network: Any) -> Group:
         if prompt not in tokens:
             spliced = _spliced(tokens[first], first, prompt, inputs)
             tokens[prompt] = spliced or _tokens_in(inputs.tensors([prompt], media, network))
+    require_room(max(map(len, tokens.values())), network.config)
     # Each prompt keeps its last token, from which its first new one is predicted.
     length = _common([row[:-1] for row in tokens.values()])
     start = {name: x[:, :length] if name in BY_TOKEN else x for name, x in tensors.items()}

@@ -8,6 +8,7 @@ import torch
 from transformers import LogitsProcessor
 
 from folkways.core.request import Decoding
+from folkways.models.local.soundness import require_numbers
 
 _BLOCK = 256
 
@@ -25,6 +26,7 @@ class SeededSampling(LogitsProcessor):
 
     def choose(self, scores: Any, rows: Sequence[int]) -> Any:
         """Choose a token for each of these rows. `scores` is (rows, vocabulary)."""
+        require_numbers(scores)
         sampled = [at for at, row in enumerate(rows) if self._temperatures[row] > 0]
         if len(sampled) == len(rows):
             return self._sample(scores, rows)
