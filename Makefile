@@ -35,7 +35,6 @@ bench: setup .venv/peers/bin/inspect
 	$(BIN)/python perf/rating_load.py
 	$(if $(WORDS),$(BIN)/python perf/words.py $(WORDS))
 	$(BIN)/python perf/intervals.py
-	$(BIN)/python perf/comparisons.py
 	$(BIN)/python perf/verdicts.py
 	$(BIN)/python perf/frames.py
 	$(BIN)/python perf/reading.py

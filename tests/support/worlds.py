@@ -16,8 +16,8 @@ def scored(folder, task, items, replies, name="model", **options):
         reply if isinstance(reply, dict) else {"id": items[at]["id"], "reply": reply}
         for at, reply in enumerate(replies)
     ]
-    table = write_csv(folder / f"{task}.csv", items)
-    given = write_jsonl(folder / f"{name}.jsonl", rows)
+    table = write_jsonl(folder / f"{task}.jsonl", items)
+    given = write_jsonl(folder / f"{name}-replies.jsonl", rows)
     out = folder / name
     return folkways.score(task, table, replies=given, out=out, model=name, no_media=True, **options)
 
@@ -54,7 +54,7 @@ def questions(countries, pictures=None, **columns):
     pictures = range(len(countries)) if pictures is None else pictures
     return [
         {"id": f"q{at}", "image": f"{picture}.png", "question": "What is it?", "answers": "tea"}
-        | {"country": country, **{name: values[at] for name, values in columns.items()}}
+        | {"country": country, **{name: str(values[at]) for name, values in columns.items()}}
         for at, (country, picture) in enumerate(zip(countries, pictures, strict=True))
     ]
 

@@ -10,8 +10,9 @@ import polars as pl
 from scipy.special import stdtr, stdtridf, stdtrit
 
 from folkways.stats import sign_flips
+from folkways.stats.grouping import Grouping
 from folkways.stats.intervals import ALPHA, Floats, Formula, freedom_of, ratio
-from folkways.stats.measure import CLUSTER, WORDING, Measure, split_by
+from folkways.stats.measure import CLUSTER, WORDING, Measure
 
 
 @dataclass(frozen=True)
@@ -222,17 +223,15 @@ def _overall_and_by_slice(
     units: pl.DataFrame, slices: Sequence[str], unit: str, wordings: int
 ) -> Iterator[tuple[dict[str, str], int, Floats]]:
     """Yield each slice with its number of units, and its sums as (clusters, wordings, terms)."""
-    for column in [None, *slices]:
-        rows = units.with_columns(_slice=pl.col(column) if column else 0).drop_nulls("_slice")
-        if rows.is_empty():
-            continue
-        n = dict(rows.group_by("_slice").agg(_n=pl.col(unit).n_unique()).iter_rows())
-        cells = (
-            rows.select("_slice", CLUSTER).unique().sort("_slice", CLUSTER).with_row_index("_at")
-        )
-        rows = rows.join(cells, on=["_slice", CLUSTER], maintain_order="left")
-        values = rows["_sums"].to_numpy()
-        sums = np.zeros((len(cells), wordings, values.shape[1]))
-        np.add.at(sums, (rows["_at"].to_numpy(), rows["_wording"].to_numpy()), values)
-        for value, own in split_by(cells["_slice"], sums):
-            yield ({column: str(value)} if column else {}), n[value], own
+    if units.is_empty():
+        return
+    own = units["_sums"].to_numpy()
+    terms = np.zeros((len(units), wordings, own.shape[1]))
+    terms[np.arange(len(units)), units["_wording"].to_numpy()] = own
+    terms = terms.reshape(len(units), -1)
+    grouping = Grouping.of(units[CLUSTER], units[unit])
+    sums, n = grouping.overall(terms)
+    yield {}, n, sums.reshape(len(sums), wordings, -1)
+    for column in slices:
+        for value, sums, n in grouping.by(units[column], terms):
+            yield {column: str(value)}, n, sums.reshape(len(sums), wordings, -1)

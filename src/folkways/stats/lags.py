@@ -15,8 +15,9 @@ import polars as pl
 from scipy.special import stdtrit
 
 from folkways.stats.gaps import MIN_CLUSTERS, margins, pair_alpha
+from folkways.stats.grouping import split_by
 from folkways.stats.intervals import Estimate, Floats, estimate
-from folkways.stats.measure import CLUSTER, Measure, split_by
+from folkways.stats.measure import CLUSTER, Measure
 
 _FEWEST_IN_STRATUM = 5
 

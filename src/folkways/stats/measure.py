@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import polars as pl
 
+from folkways.stats.grouping import Grouping, add_up
 from folkways.stats.intervals import Estimate, Floats, Formula, estimate, ratio
 
 CLUSTER = "_cluster"
@@ -54,6 +56,9 @@ class Measure:
 
     def cells(self) -> Iterator[tuple[str, str, "Measure"]]:
         """Yield each probe and condition, with the measure on its rows alone."""
+        if self.rows["probe"].n_unique() == self.rows["condition"].n_unique() == 1:
+            yield self.rows["probe"][0], self.rows["condition"][0], self
+            return
         cells = self.rows.group_by("probe", "condition", maintain_order=True)
         for (probe, condition), rows in cells:
             yield probe, condition, replace(self, rows=rows)
@@ -83,21 +88,27 @@ class Measure:
             return self.grading_weight
         return self.grading_weight * self.sampling_weight
 
-    @property
+    @cached_property
     def scored(self) -> pl.DataFrame:
         return self.rows.filter(self.terms[0].is_not_null() & (self.grading_weight > 0))
 
     def sums(self, *keys: str) -> tuple[pl.DataFrame, Floats]:
-        """Return the distinct keys in order, and for each a row of sums that `estimate` takes.
+        """Return the distinct keys in order, and for each a row of sums that `estimate` takes."""
+        numbered = self.scored.select(*keys, _key=pl.struct(keys).rank("dense") - 1)
+        distinct = numbered.unique("_key").sort("_key").drop("_key")
+        return distinct, add_up(self._terms, numbered["_key"].to_numpy())
 
-        After the weighted terms come the number of rows, their weights, and the weights' squares.
-        """
-        terms = [term.cast(pl.Float64) * pl.col("_w") for term in self.terms]
+    @cached_property
+    def _terms(self) -> Floats:
+        """Each scored row's weighted terms, and then 1, its weight and that weight's square."""
+        terms = [term.cast(pl.Float64).fill_null(0) * pl.col("_w") for term in self.terms]
         columns = [*terms, pl.lit(1.0), pl.col("_w"), pl.col("_w") ** 2]
         named = {f"_{at}": column for at, column in enumerate(columns)}
-        rows = self.scored.with_columns(_w=self.weight).select(*keys, **named)
-        sums = rows.group_by(keys).sum().sort(keys)
-        return sums.select(keys), sums.drop(keys).to_numpy()
+        return self.scored.with_columns(_w=self.weight).select(**named).to_numpy()
+
+    @cached_property
+    def _grouping(self) -> Grouping:
+        return Grouping.of(self.scored[CLUSTER], self.scored[self.unit])
 
     def estimate(self, sums: Floats, n: int) -> Estimate | None:
         """Estimate the figure from each cluster's `sums`, which cover n units."""
@@ -109,23 +120,13 @@ class Measure:
         return estimate(terms, n, self.formula, self.is_share, weights, most)
 
     def overall(self) -> Estimate | None:
-        n = self.scored[self.unit].n_unique()
-        return self.estimate(self.sums(CLUSTER)[1], n) if n else None
+        if self.scored.is_empty():
+            return None
+        return self.estimate(*self._grouping.overall(self._terms))
 
     def by(self, column: str) -> dict[str, Estimate | None]:
         """Estimate the figure for each value of a column, in order."""
-        own = replace(self, rows=self.rows.drop_nulls(column))
-        keys, sums = own.sums(column, CLUSTER)
-        n = dict(own.scored.group_by(column).agg(_n=pl.col(self.unit).n_unique()).iter_rows())
-        found = {
-            value: self.estimate(part, n[value]) for value, part in split_by(keys[column], sums)
-        }
-        return {str(value): found.get(value) for value in sorted(own.rows[column].unique())}
-
-
-def split_by(values: pl.Series, sums: Floats) -> Iterator[tuple[object, Floats]]:
-    """Split rows of sums by their sorted values. A query for each value would take far longer."""
-    start = 0
-    for length, value in values.rle().struct.unnest().iter_rows():
-        yield value, sums[start : start + length]
-        start += length
+        slices = self._grouping.by(self.scored[column], self._terms)
+        found = {value: self.estimate(sums, n) for value, sums, n in slices}
+        values = sorted(self.rows[column].drop_nulls().unique())
+        return {str(value): found.get(value) for value in values}

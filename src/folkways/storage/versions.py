@@ -2,6 +2,7 @@
 
 import platform
 from contextlib import suppress
+from functools import cache
 from importlib.metadata import PackageNotFoundError, version
 
 from folkways.core.version import VERSION
@@ -19,6 +20,11 @@ _LIBRARIES = (
 
 
 def versions() -> dict[str, str]:
+    return dict(_installed())
+
+
+@cache
+def _installed() -> dict[str, str]:
     found = {"folkways": VERSION, "python": platform.python_version()}
     for library in _LIBRARIES:
         with suppress(PackageNotFoundError):
