@@ -21,7 +21,7 @@ from folkways.storage.data_folder import Row
 from folkways.text.fold import contains, fold, says_something
 from folkways.text.grammar import Hints
 from folkways.text.mentions import says_the_same
-from folkways.text.passage import Passage
+from folkways.text.passage import read_once
 from folkways.text.refusals import is_refusal
 
 WRITE = "write"
@@ -120,14 +120,16 @@ def _hints(row: Row) -> Hints:
     return tuple(dict.fromkeys([*of_question, *hints_for(None, row.get("country"))]))
 
 
-@lru_cache(maxsize=65_536)
+# An export asks about each pair three times, in three passes over the whole study.
+@lru_cache(maxsize=1_000_000)
 def _agree(one: str, other: str, hints: Hints) -> bool:
     """Whether two answers name the same thing. Two raters who do not know do not agree."""
     if not (_is_answer(one, hints) and _is_answer(other, hints)):
         return False
-    return says_the_same(Passage.of(one, hints), Passage.of(other, hints))
+    return says_the_same(read_once(one, hints), read_once(other, hints))
 
 
+@lru_cache(maxsize=4096)
 def _is_answer(text: str, hints: Hints) -> bool:
     # "nan" marks an empty cell in a table, but a person who types it means the bread.
     is_typed = says_something(text) or fold(text) == ("nan",)
