@@ -52,7 +52,10 @@ def uncorrected(then, now):
         if is_lower and -1e-9 <= now["high"] - then["high"] <= margin:
             corrected |= {"low", "high"}
     if "against" in then and then["name"] in NO_SHARES:
-        corrected |= {"low", "high", "p", "p_unadjusted"}
+        # Version 0.1.0 also set a run's two wordings against another's one.
+        corrected |= {"low", "high", "p", "p_unadjusted", "value", "run_value"}
+    if then["name"].startswith("consistency"):  # version 0.1.0 took it on unions of samples
+        corrected |= {"value", "low", "high", "p"}
     return {key: value for key, value in then.items() if key not in corrected}
 
 
@@ -74,6 +77,8 @@ def changes(then, now, where=""):
         for row in then:
             later = by_key.get(key_of(row))
             yield from changes(uncorrected(row, later), later, f"{where}{key_of(row)}")
+    elif isinstance(then, list) and (where.endswith(".ratings") or ".layout.metrics." in where):
+        yield from changes(then, [name for name in now if name in then], f"{where} of old")
     elif where.endswith(".warnings"):
         kinds = {warning["kind"] for warning in then}
         yield from changes(then, [one for one in now if one["kind"] in kinds], f"{where} of old")
@@ -143,8 +148,9 @@ def test_a_comparison_gives_the_same_differences(samples, folder, entry):
     now = printed(entry["line"])
     # These come from an optimiser, and not from a formula.
     for one, other in zip(then.pop("effects"), now["effects"], strict=True):
-        for key in ("outcome", "term", "estimate", "se", "p"):
+        for key in ("outcome", "term", "estimate", "se"):
             assert other[key] == pytest.approx(one[key], abs=1e-3)
+        assert other["p"] >= one["p"] - 1e-3  # it has since had to pass a second test
     assert_kept(then, now)
     assert_kept(then, read_json(f"{folder}/comparison.json"))
 
