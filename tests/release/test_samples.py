@@ -78,7 +78,8 @@ def changes(then, now, where=""):
             later = by_key.get(key_of(row))
             yield from changes(uncorrected(row, later), later, f"{where}{key_of(row)}")
     elif isinstance(then, list) and (where.endswith(".ratings") or ".layout.metrics." in where):
-        yield from changes(then, [name for name in now if name in then], f"{where} of old")
+        if then != [name for name in now if name in then]:
+            yield f"{where} was {then}, and is {now}"
     elif where.endswith(".warnings"):
         kinds = {warning["kind"] for warning in then}
         yield from changes(then, [one for one in now if one["kind"] in kinds], f"{where} of old")
