@@ -31,6 +31,8 @@ def own_cache_and_no_keys(tmp_path, monkeypatch):
                 "OPENAI_",
                 "AZURE_OPENAI_",
                 "VLLM_",
+                "SGLANG_",
+                "LLAMA_API_KEY",
                 "OLLAMA_",
                 "ANTHROPIC_",
                 "GOOGLE_",

@@ -229,3 +229,38 @@ def test_no_option_is_named_that_the_plan_does_not_give(small_plan, warned):
 def test_printing_the_example_heeds_no_other_option(out, warned):
     assert "[[tasks]]" in folkways.audit(example=True, out=out, max_cost=1).example
     assert (warned(), out.exists()) == (["max_cost", "out"], False)
+
+
+def test_a_wrong_key_of_the_last_model_shows_before_much_is_spent(small_plan, out):
+    path, server = small_plan(models=["vllm/a", "vllm/b"])
+    server.respond = lambda call: failure(401) if call.body["model"] == "b" else rightly(call)
+    with pytest.raises(folkways.ModelError, match="rejected the key for vllm/b"):
+        folkways.audit(path, out=out)
+    assert [call.body["model"] for call in server.calls] == ["a", "b"]
+
+
+@pytest.mark.parametrize("no_cache", [False, True])
+def test_a_model_that_fails_later_leaves_the_others_their_report(small_plan, out, no_cache):
+    path, server = small_plan(models=["vllm/a", "vllm/b", "vllm/c"])
+    spent = failure(429, code="insufficient_quota")
+    server.respond = lambda c: spent if c.body["model"] == "b" and c.number else rightly(c)
+    with pytest.raises(folkways.ModelError, match=r"(?s)lacks vqa on vllm/b.*quota.*report\.html"):
+        folkways.audit(path, out=out, no_cache=no_cache)
+    stored = folkways.Audit.model_validate(read_json(out / "audit.json"))
+    assert [run.model for run in stored.runs] == ["vllm/a", "vllm/c"]
+    assert (stored.complete, stored.passed) == (False, False)
+    assert "The audit lacks vqa on vllm/b" in (out / "report.html").read_text()
+    assert sum(call.body["model"] == "c" for call in server.calls) == 12
+
+    server.respond = rightly
+    assert folkways.audit(path, out=out, no_cache=no_cache).complete
+    assert "The audit lacks" not in (out / "report.html").read_text()
+
+
+@pytest.mark.parametrize(
+    ("top", "task", "asked"), [("max_cost = 5", "", 5), ("", "max_cost = 2", 4)]
+)
+def test_first_requests_count_towards_the_limits_on_cost(small_plan, out, top, task, asked):
+    path, server = small_plan(f"price = [10000, 0]\n{top}", task, models=["vllm/a", "vllm/b"])
+    assert not folkways.audit(path, out=out).complete
+    assert len(server.calls) == asked

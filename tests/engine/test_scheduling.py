@@ -188,3 +188,41 @@ def test_run_works_inside_a_running_event_loop(serve, data, out):
         return run(data, serve(rightly), out)
 
     assert asyncio.run(cell()).metric("accuracy").value == 1
+
+
+@pytest.mark.parametrize(
+    "counts",
+    [
+        {"total_tokens": 1100},
+        {"completion_tokens_details": {"reasoning_tokens": 990}},
+        {"completion_tokens": 1000, "completion_tokens_details": {"reasoning_tokens": 990}},
+    ],
+)
+def test_reasoning_is_counted_once_wherever_it_is_reported(serve, data, out, counts):
+    def respond(call):
+        response = completion(rightly(call))
+        response.body["usage"] |= counts
+        return response
+
+    server = serve(respond)
+    run(data, server, out, price="0,1000", max_cost=3.5)
+    assert (len(server.calls), replies_in(out)["item0"]["output_tokens"]) == (3, 1000)
+
+
+@pytest.mark.parametrize(
+    "response",
+    [
+        completion("thi", "abort"),
+        Response({"choices": [], "usage": {"prompt_tokens": 100, "completion_tokens": 10}}),
+    ],
+)
+def test_a_reply_that_is_thrown_away_is_paid_for(serve, data, out, response):
+    server = serve(lambda call: response)
+    results = run(data, server, out, price="5000,50000", max_cost=3.5)
+    assert (len(server.calls), "--max-cost" in results.warnings[0].message) == (3, True)
+
+
+def test_a_call_that_timed_out_is_charged_in_full(serve, data, out):
+    server = serve(lambda call: SILENCE)
+    results = run(data, server, out, price=(0, 1e6), max_cost=40, timeout=0.5)
+    assert (len(server.calls), "--max-cost" in results.warnings[0].message) == (1, True)

@@ -22,6 +22,8 @@ MODEL_JUDGES = {
     "scale": "three",
     "judge_header": "X-Key=UNSET_VARIABLE",
     "judge_max_tokens": 9,
+    "judge_thinking": "low",
+    "judge_extra_body": {"top_k": 1},
     "judge_price": "1,1",
 }
 

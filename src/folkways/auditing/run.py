@@ -1,15 +1,18 @@
 """`audit` and `demo`: every model of a plan on every task, and one report."""
 
+import logging
 import sys
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import compress
 from pathlib import Path
 
 from folkways.auditing.output import AuditOutput
 from folkways.auditing.plan import EXAMPLE, Keywords, Plan, parse_plan, runs_of
+from folkways.auditing.trial import try_model
 from folkways.config.base import warn_unused
 from folkways.config.measuring import AuditConfig, DemoConfig, RunConfig
-from folkways.core.errors import InputError
+from folkways.core.errors import InputError, ModelError
 from folkways.core.wording import printable
 from folkways.data.dataset import Dataset
 from folkways.data.tables.encoding import read_text
@@ -67,7 +70,7 @@ def _audit(
     plan: Plan, runs: Sequence[RunConfig], config: AuditConfig, max_cost: float | None
 ) -> Audit:
     if config.cost.dry_run:
-        return _run_all(runs, _prepare(runs), max_cost)
+        return _unless_stopped(_run_all(runs, _prepare(runs), max_cost))
     out = config.out or Path()
     with locked(out):
         output = AuditOutput(out, runs, config.plan, config.overwrite)
@@ -76,7 +79,16 @@ def _audit(
         audit = _run_all(runs, prepared, max_cost)
         # Otherwise the page would show earlier figures beside today's gates.
         if all(run.is_written for run in audit.runs):
-            output.write(audit, plan.traits_of_runs(), datasets, config.no_media)
+            made = [run.output.out in audit.folders for run in runs]
+            traits = list(compress(plan.traits_of_runs(), made))
+            output.write(audit, traits, list(compress(datasets, made)), config.no_media)
+    return _unless_stopped(audit)
+
+
+def _unless_stopped(audit: Audit) -> Audit:
+    if audit.stopped:
+        report = [f"The report on the other runs is {audit.report}."] if audit.report else []
+        raise ModelError("\n".join([*audit.stopped, *report]))
     return audit
 
 
@@ -89,17 +101,49 @@ def _data_to_rate(run: PreparedRun) -> Dataset | None:
 def _run_all(
     runs: Sequence[RunConfig], prepared: list[PreparedRun], max_cost: float | None
 ) -> Audit:
-    audit = Audit(folders=[run.output.out for run in runs])
-    left = None if max_cost is None else float(max_cost)
-    for number, run in enumerate(runs, 1):
-        line = f"Run {number} of {len(runs)}: {run.asking.task} on {run.model}"
-        print(printable(line), file=sys.stderr)
-        limits = [limit for limit in (left, run.cost.max_cost) if limit is not None]
-        budget = Budget(min(limits, default=None))
-        audit.runs.append(execute(prepared.pop(0), budget))  # popped, so that its memory is freed
-        if left is not None:
-            left = max(0.0, left - budget.spent)
+    """Make each run, but those of a model that has stopped. Raises if none could be made."""
+    budgets = [Budget() for _ in runs]
+
+    def budget_of(at: int) -> Budget:
+        """A run may spend its own limit, and what the others have left of the audit's."""
+        others = sum(budget.spent for budget in budgets) - budgets[at].spent
+        left = None if max_cost is None else max(0.0, float(max_cost) - others)
+        limits = [limit for limit in (left, runs[at].cost.max_cost) if limit is not None]
+        budgets[at].limit = min(limits, default=None)
+        return budgets[at]
+
+    models = [run.output.out.name for run in runs]  # each of the plan's has its own folder name
+    for at in _runs_to_try(models, prepared):
+        try_model(prepared[at], budget_of(at))
+
+    audit = Audit()
+    errors: dict[str, ModelError] = {}
+    for at, (run, model) in enumerate(zip(runs, models, strict=True)):
+        ready = prepared.pop(0)  # so that its memory is freed
+        if model in errors:
+            continue
+        name = f"{run.asking.task} on {run.model}"
+        print(printable(f"Run {at + 1} of {len(runs)}: {name}"), file=sys.stderr)
+        try:
+            audit.runs.append(execute(ready, budget_of(at)))
+            audit.folders.append(run.output.out)
+        except ModelError as error:
+            errors[model] = error
+            audit.stopped.append(f"The audit lacks {name}, and that model's later runs. {error}")
+            if len(errors) < len(set(models)):
+                logging.getLogger("folkways").warning("%s", audit.stopped[-1])
+    if errors and not audit.runs:
+        raise next(iter(errors.values()))
     return audit
+
+
+def _runs_to_try(models: Sequence[str], prepared: Sequence[PreparedRun]) -> list[int]:
+    """Choose a run for each of several models: its first that waits for no transcripts."""
+    first: dict[str, int] = {}
+    for at, (model, run) in enumerate(zip(models, prepared, strict=True)):
+        if not (run.transcriber or run.evaluation.config.cost.dry_run):
+            first.setdefault(model, at)
+    return list(first.values()) if len(set(models)) > 1 else []
 
 
 def _prepare(runs: Sequence[RunConfig]) -> list[PreparedRun]:

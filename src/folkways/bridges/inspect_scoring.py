@@ -42,7 +42,7 @@ _OPTIONS = (
     "data condition probe protocol prompts system limit seed samples wordings temperature "
     "max_tokens max_side frames judge reader scale judge_base_url judge_max_tokens lexicon "
     "embedder language column label sheet encoding media_root skip_missing allow_urls "
-    "limit_seed split"
+    "limit_seed split judge_thinking judge_extra_body"
 )
 _FINISHES = {
     "max_tokens": Finish.LENGTH,
@@ -203,6 +203,9 @@ def _request_index(sample_id: int | str) -> int:
 def _as_reply(output: ModelOutput) -> Reply:
     if not output.choices:
         return Reply.failed(output.error or "no reply")
+    # Inspect turns a server's "maximum context length" error into a completion that used nothing.
+    if output.stop_reason == "model_length" and not (output.usage and output.usage.output_tokens):
+        return Reply.failed(output.completion)
     content = output.message.content
     parts = [] if isinstance(content, str) else content
     if any(getattr(part, "refusal", None) for part in parts):

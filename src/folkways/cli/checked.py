@@ -45,6 +45,8 @@ def print_judge_agreement(out: Console, result: JudgeResult) -> None:
     print_table(out, header, rows)
     for reason, times in result.reasons.items():
         complain(f"No verdict on {count(times, 'reply', 'replies')}: {reason}")
+    for deviation in result.deviations:
+        complain(f"Warning: {deviation}")
 
 
 def print_rater_agreement(out: Console, result: RaterAgreement) -> None:

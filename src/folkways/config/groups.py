@@ -11,14 +11,25 @@ from folkways.config.limits import (
     MAX_TEMPERATURE,
     MAX_TIMEOUT_SECONDS,
     MAX_TOKENS,
+    THINKING_TOKENS,
 )
-from folkways.config.types import JsonObject, Location, Locations, Name, Names, Pairs, Prices
+from folkways.config.types import (
+    JsonObject,
+    Location,
+    Locations,
+    Name,
+    Names,
+    Pairs,
+    Prices,
+    Thinking,
+)
 from folkways.core.errors import InputError
 
 DEMO_MODEL = "hf/HuggingFaceTB/SmolVLM2-256M-Video-Instruct"
 TRANSCRIBER = "openai/whisper-base"
 MATCH = "match"
 SUBSTRING = "substring"
+_VERDICT_TOKENS = 512
 
 RESULTS = Role.RESULTS
 EXECUTION = Role.EXECUTION
@@ -156,10 +167,16 @@ class GenerationConfig(Config):
     max_tokens: int | None = option(
         None,
         "N",
-        "The longest reply, in tokens. Default: the task's.",
+        "The longest reply, in tokens. Default: the task's, with room for --thinking.",
         RESULTS,
         ge=1,
         le=MAX_TOKENS,
+    )
+    thinking: Thinking | None = option(
+        None,
+        "off|low|medium|high",
+        "How much a reasoning model thinks before it answers. Default: the model's own.",
+        RESULTS,
     )
     max_side: int | None = option(
         None,
@@ -205,8 +222,19 @@ class JudgeConfig(Config):
     judge_header: Pairs = option(
         [], "NAME=VARIABLE", "A header for the judge's server alone. Repeatable."
     )
+    judge_extra_body: JsonObject = option(
+        {}, "JSON", "Further fields to send with each of the judge's requests."
+    )
+    judge_thinking: Thinking | None = option(
+        None, "off|low|medium|high", "How much the judge thinks. Default: the model's own."
+    )
     judge_max_tokens: int = option(
-        512, "N", "The longest verdict, in tokens.", EXECUTION, ge=1, le=MAX_TOKENS
+        _VERDICT_TOKENS,
+        "N",
+        "The longest verdict, in tokens. --judge-thinking adds room to the default.",
+        EXECUTION,
+        ge=1,
+        le=MAX_TOKENS,
     )
     judge_price: Prices = option(
         None, "IN,OUT", "The judge's price, if it differs from --price.", EXECUTION
@@ -220,6 +248,13 @@ class JudgeConfig(Config):
     human_labels: Location | None = option(
         None, "FILE", "People's verdicts on a random sample, to correct the judge.", EXECUTION
     )
+
+    @property
+    def verdict_tokens(self) -> int:
+        """The judge's token limit: the one given, or the default with room for thinking."""
+        if self.judge_max_tokens != _VERDICT_TOKENS:
+            return self.judge_max_tokens
+        return _VERDICT_TOKENS + THINKING_TOKENS[self.judge_thinking or "off"]
 
     @property
     def is_nli(self) -> bool:

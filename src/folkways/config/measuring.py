@@ -21,7 +21,10 @@ from folkways.config.groups import (
 )
 from folkways.config.types import Location, Locations, Name, Names, OptionalLocation
 
-_MODEL = "PROVIDER/NAME. The providers are hf, openai, azure, vllm, ollama, anthropic and google."
+_MODEL = (
+    "PROVIDER/NAME. The providers are hf, openai, azure, vllm, sglang, llamacpp, ollama, anthropic "
+    "and google."
+)
 _NO_MEDIA = "Leave the pictures out of the report."
 
 

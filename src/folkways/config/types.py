@@ -4,7 +4,7 @@ import json
 import os
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field, WrapValidator
 
@@ -82,6 +82,7 @@ def _none_if_empty(value: object) -> object:
     return value or None
 
 
+Thinking = Literal["off", "low", "medium", "high"]
 Location = Annotated[Path, AfterValidator(_as_reachable)]
 Locations = Annotated[list[Location], BeforeValidator(_as_list)]
 OptionalLocation = Annotated[Location | None, BeforeValidator(_none_if_empty)]

@@ -16,6 +16,7 @@ from folkways.engine import retry
 from folkways.engine.backlog import Backlog
 from folkways.engine.cache import ReplyCache, identity_of, request_key
 from folkways.engine.cost import ABSURD_COUNTS, Budget, Price, without_absurd_counts
+from folkways.engine.false_start import FalseStart
 from folkways.engine.progress import Progress
 from folkways.engine.workers import Workers
 from folkways.models.base import Model, TransientError
@@ -72,6 +73,7 @@ class Scheduler(Generic[Tag]):
         self._progress = progress
         self._validator = validator
         self._identity = identity_of(model)
+        self._false_start = FalseStart(model.name)
         self._policy = retry.POLICY
         self._concurrency = retry.AdaptiveConcurrency(model.concurrency)
         self._workers = Workers(self._call, model.concurrency)
@@ -94,7 +96,11 @@ class Scheduler(Generic[Tag]):
                 while self.stopped_because and self._ready:
                     [job] = self._ready.take(1)
                     yield from self._finish(job, self._not_asked())
-                has_sent = self._send()
+                # The calls in flight are heard out: they are paid for, and may prove it wrong.
+                error = self._false_start.error()
+                if error and self._ready and not self._workers.busy:
+                    raise error
+                has_sent = not error and self._send()
                 if not has_sent and self._open:
                     yield from self._receive()
                 self._progress.show()
@@ -123,9 +129,10 @@ class Scheduler(Generic[Tag]):
         if key in self._open:
             self._open[key].tags.append(tag)
         elif cached := self._cached(key, request):
+            self._false_start.see(request, cached)
             self._progress.cached += 1
             self._progress.show()
-            yield tag, without_absurd_counts(cached)
+            yield tag, without_absurd_counts(self._model.recalled(request, cached))
         else:
             self._open[key] = _Job(0, next(self._numbers), key, request, [tag])
             self._queue(self._open[key])
@@ -192,6 +199,8 @@ class Scheduler(Generic[Tag]):
         self._in_flight -= len(batch)
         if isinstance(result, BaseException) and not isinstance(result, TransientError):
             raise result
+        if isinstance(result, TransientError):
+            self._pay_for_failure(batch, result)
         for at, job in enumerate(batch):
             if isinstance(result, TransientError):
                 reply = self._after_failure(job, result)
@@ -218,9 +227,23 @@ class Scheduler(Generic[Tag]):
             return 0.0
         return min([*pauses, _TICK_SECONDS])
 
+    def _pay_for_failure(self, batch: list[_Job[Tag]], error: TransientError) -> None:
+        """Charge a call that the server worked on. One that we broke off may have run in full."""
+        if not self._price:
+            return
+        for job in batch:
+            if error.discarded:
+                counts = without_absurd_counts(error.discarded)
+                self._budget.add(self._price.paid(job.request, counts) / len(batch))
+            elif error.kind in ("silent", "endless"):
+                self._budget.add(self._price.estimate(job.request))
+
     def _after_reply(self, job: _Job[Tag], reply: Reply) -> Reply | None:
         """Account for a reply. Return the final one, or None to ask again."""
+        self._false_start.see(job.request, reply)
         if reply.finish is Finish.ERROR:
+            if self._price and reply.input_tokens:
+                self._budget.add(self._price.paid(job.request, reply))
             return reply
         self._concurrency.succeeded()
         if ABSURD_COUNTS in (reply.note or ""):

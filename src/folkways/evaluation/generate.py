@@ -11,6 +11,7 @@ from folkways.core.request import Decoding, Request, Sound
 from folkways.data.dataset import untranscribed, with_transcripts
 from folkways.engine.cost import Price
 from folkways.engine.engine import Engine
+from folkways.engine.false_start import StillThinkingError
 from folkways.evaluation.workload import Workload
 from folkways.models.base import Model
 from folkways.storage.replies import gather
@@ -59,7 +60,12 @@ def generate(
     for attempt in range(1 + generation.ask_again):
         requests = workload.requests(keys, generation.decoding_at(attempt), generation.system)
         label = "Asking again" if attempt else "Asking"
-        replies = gather(keys, engine.ask(model, requests, len(keys), label, generation.price))
+        try:
+            replies = gather(keys, engine.ask(model, requests, len(keys), label, generation.price))
+        except StillThinkingError as error:
+            limit = generation.decoding.max_tokens
+            remedy = f"Raise --max-tokens (now {limit:,}), or set --thinking."
+            raise StillThinkingError(error.cause, remedy) from None
         rounds.append(replies.with_columns(attempt=attempt) if generation.ask_again else replies)
         if attempt == generation.ask_again or replies.is_empty():
             break

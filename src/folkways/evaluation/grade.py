@@ -26,6 +26,8 @@ from folkways.tasks.outcomes import has_outcome, read_replies
 class Graded:
     rows: pl.DataFrame
     verdicts: dict[str, pl.DataFrame]
+    deviations: list[str]
+    """Of the judge and the reader."""
 
     @property
     def failed_verdicts(self) -> int:
@@ -76,7 +78,10 @@ class Grader:
         rows = _with_grading_weights(task, rows, list(judged.values()))
         is_counted = ~has_outcome(Outcome.ERROR)
         rows = rows.with_columns(pl.when(is_counted).then(name) for name in task.layout.scores)
-        return Graded(rows, verdicts)
+        deviations = self.judge.deviations()
+        if self.reader:
+            deviations += self.reader.model.deviations()
+        return Graded(rows, verdicts, list(dict.fromkeys(deviations)))
 
 
 def read_rows(workload: Workload, replies: pl.DataFrame) -> pl.DataFrame:

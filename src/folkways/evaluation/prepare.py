@@ -90,6 +90,7 @@ def prepare_run(given: RunConfig, cache: ItemCache) -> PreparedRun:
     labels = read_human_labels(config.judging.human_labels, workload)
     evaluation = Evaluation(config, workload, grader, gates, labels, record, output, dropped)
     generation = Generation.of(config, system, as_price(config.cost.price))
+    record.deviations += model.deviations(generation.decoding)
     return PreparedRun(evaluation, model, generation, transcriber)
 
 
@@ -128,7 +129,8 @@ def _open_tested_model(config: RunConfig) -> Model:
         raise InputError(
             f"--max-cost needs --price for {spec} too. If it is free, pass --price 0,0."
         )
-    model = open_model(spec, model_settings(config.backend, generation.max_side))
+    settings = model_settings(config.backend, generation.max_side)
+    model = open_model(spec, replace(settings, thinking=generation.thinking))
     if generation.answer_mode == "likelihood":
         if not model.scores_choices:
             raise InputError(f"--answer-mode likelihood needs a local model (hf/...), not {spec}.")

@@ -12,7 +12,7 @@ from folkways.config.groups import GenerationConfig
 from folkways.config.measuring import EvaluationConfig, RunConfig
 from folkways.core.errors import MediaError
 from folkways.core.hashing import digest
-from folkways.evaluation.grade import Grader
+from folkways.evaluation.grade import Graded, Grader
 from folkways.evaluation.workload import Workload
 from folkways.stats.measure import CLUSTER, GRADING_WEIGHT
 from folkways.storage.record import DataRecord, ModelRecord, RunLayout, RunRecord, RunSettings
@@ -71,8 +71,9 @@ def start_record(
     )
 
 
-def finish_record(started: RunRecord, workload: Workload, rows: pl.DataFrame) -> RunRecord:
+def finish_record(started: RunRecord, workload: Workload, graded: Graded) -> RunRecord:
     """Add what the replies have shown."""
+    rows = graded.rows
     record = started.model_copy()
     record.finished = datetime.now(UTC).isoformat(timespec="seconds")
     if record.asked_a_model:
@@ -80,6 +81,7 @@ def finish_record(started: RunRecord, workload: Workload, rows: pl.DataFrame) ->
         record.served_by = rows["served_by"].drop_nulls().unique().sort().to_list()
         record.tokens = {side: int(rows[f"{side}_tokens"].sum()) for side in ("input", "output")}
         record.deviations = [*record.deviations, *rows["note"].drop_nulls().unique().sort()]
+    record.deviations = [*record.deviations, *graded.deviations]
     return record
 
 
@@ -132,6 +134,8 @@ def _deviations_in_asking(config: GenerationConfig, task: Task) -> Iterator[str]
         yield f"Missing transcripts were made by {config.transcriber}."
     if (config.wordings or 1) > 1 and "wordings" not in task.defaults.published:
         yield f"Each question was asked in {config.wordings} wordings."
+    if config.thinking:
+        yield f"The model's thinking was set to {config.thinking}."
     if config.system:
         yield "The model had a system prompt."
     if config.temperature != task.defaults.temperature:

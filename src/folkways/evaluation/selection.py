@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import polars as pl
 
 from folkways.config.groups import DataConfig, GenerationConfig
+from folkways.config.limits import THINKING_TOKENS
 from folkways.config.measuring import EvaluationConfig, RunConfig
 from folkways.core.errors import InputError, unknown
 from folkways.core.problem import Problem
@@ -44,7 +45,7 @@ class ItemCache:
 def with_defaults(config: AnyConfig) -> AnyConfig:
     """Fill what the user left open from the paper's protocol, if asked for, then from the task."""
     task = find_task(config.asking.task)
-    defaults: dict[str, object] = {
+    defaults: dict[str, Any] = {
         "scale": "binary",
         "samples": task.defaults.samples,
         "temperature": task.defaults.temperature,
@@ -56,6 +57,8 @@ def with_defaults(config: AnyConfig) -> AnyConfig:
     if config.asking.protocol:
         defaults |= task.defaults.published
     given = config.values()
+    defaults["max_tokens"] += THINKING_TOKENS[given.get("thinking") or "off"]
+    config = config.updated(judge_max_tokens=config.judging.verdict_tokens)
     return config.updated(**{name: v for name, v in defaults.items() if given.get(name) is None})
 
 

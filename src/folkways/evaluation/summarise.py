@@ -53,7 +53,7 @@ def summarise(evaluation: Evaluation, workload: Workload, graded: Graded) -> Run
     results.gates = check_gates(evaluation.gates, config.gates, results, workload, unread)
     results.warnings = find_warnings(workload, graded, results, config, evaluation.record.adapter)
     return Run(
-        recording.finish_record(evaluation.record, workload, graded.rows),
+        recording.finish_record(evaluation.record, workload, graded),
         results,
         recording.stored_items(workload),
         recording.stored_replies(workload, graded.rows),

@@ -19,13 +19,15 @@ from folkways.stats.measure import GRADING_WEIGHT
 from folkways.storage.card import read_card
 from folkways.storage.results import Results
 from folkways.storage.training_record import AdapterInfo
-from folkways.tasks.frames import VOCABULARY
+from folkways.tasks.frames import KEY, VOCABULARY
 from folkways.tasks.outcomes import has_outcome
 
 _NOTABLE_SHARE = 0.02
 _MANY_CUT = 0.1
 _MANY_UNKNOWN = 0.2
 _IDS_LISTED = 1000
+_FIRST_ROWS = 10_000
+_MANY_SAMPLES = 20
 
 
 def find_warnings(
@@ -45,6 +47,7 @@ def find_warnings(
         *about_unread(graded.rows, workload.task.layout.culture),
         *_about_replies(graded.rows, max_tokens, workload.task.layout.answers_are_lists),
         *(_about_asking(graded.rows, config) if isinstance(config, RunConfig) else ()),
+        *(Problem(kind="judge_settings_changed", message=note) for note in graded.deviations),
         *_about_vocabulary(results.coverage),
         *_about_metrics(results, workload.task.layout.culture),
         *workload.task.warnings(graded.rows, results.metrics),
@@ -170,6 +173,29 @@ def _about_asking(rows: pl.DataFrame, config: RunConfig) -> Iterator[Problem]:
     if (config.generation.samples or 1) > 1 and not config.generation.temperature:
         message = "At temperature 0 the samples of a question are alike. Raise --temperature."
         yield Problem(kind="greedy_samples", message=message)
+    elif (config.generation.samples or 1) > 1 and _are_samples_alike(rows):
+        message = (
+            f"At temperature {config.generation.temperature:g}, the samples of every question are "
+            "the same. Unless the model is that sure, its server is not sampling: look for a "
+            "top_k of 1, a fixed seed or a cache of replies."
+        )
+        yield Problem(kind="identical_samples", message=message)
+
+
+def _are_samples_alike(rows: pl.DataFrame) -> bool:
+    """Whether no question has two different replies, among enough of them to expect that."""
+    said = rows.select(*KEY, "reply")
+    question = [name for name in KEY if name != "sample"]
+    for part in (said.head(_FIRST_ROWS), said):  # the first rows nearly always settle it
+        counts = (
+            part.filter(pl.col("reply") != "")
+            .group_by(question)
+            .agg(samples=pl.len(), texts=pl.col("reply").n_unique())
+            .filter(pl.col("samples") > 1)
+        )
+        if (counts["texts"] > 1).any():
+            return False
+    return counts["samples"].sum() >= _MANY_SAMPLES
 
 
 def _about_metrics(results: Results, culture: str) -> Iterator[Problem]:

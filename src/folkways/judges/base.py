@@ -46,3 +46,7 @@ class Judge(ABC):
 
     def identity(self) -> dict[str, Any]:
         return {"spec": self.name}
+
+    def deviations(self) -> list[str]:
+        """Say where its verdicts so far were not made as stated, such as not greedily."""
+        return []

@@ -1,7 +1,7 @@
 """Any model as a judge, following a rubric."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
 from folkways.core.reply import Finish, Reply
@@ -9,6 +9,7 @@ from folkways.core.request import Decoding, Request
 from folkways.engine.cache import identity_of
 from folkways.engine.cost import Price
 from folkways.engine.engine import Engine
+from folkways.engine.false_start import StillThinkingError
 from folkways.engine.scheduler import UNUSABLE, ReplyValidator
 from folkways.judges.base import Case, Judge, Rubric, Verdict
 from folkways.models.base import Model
@@ -34,12 +35,16 @@ class ModelJudge(Judge):
     model: Model
     max_tokens: int
     price: Price | None = None
+    _notes: set[str] = field(default_factory=set, init=False, repr=False)
 
     def __post_init__(self) -> None:
         self.name = self.model.name
 
     def identity(self) -> dict[str, Any]:
         return identity_of(self.model)
+
+    def deviations(self) -> list[str]:
+        return [f"For the judge {self.name}: {note}" for note in sorted(self._notes)]
 
     def request(self, prompt: str) -> Request:
         return Request((prompt,), Decoding(self.max_tokens))
@@ -71,7 +76,15 @@ class ModelJudge(Judge):
         requests = enumerate(map(self.request, prompts))
         validator = ReplyValidator(lambda reply: parse(reply) is not None, reminder)
         label = f"{doing} with {self.name}"
-        replies = dict(engine.ask(self.model, requests, len(prompts), label, self.price, validator))
+        asked = engine.ask(self.model, requests, len(prompts), label, self.price, validator)
+        try:
+            replies = dict(asked)
+        except StillThinkingError as error:
+            remedy = "Raise --judge-max-tokens to some thousands, or set --judge-thinking."
+            raise StillThinkingError(error.cause, remedy) from None
+        self._notes.update(reply.note for reply in replies.values() if reply.note)
+        if replies:
+            self._notes.update(self.model.deviations(Decoding(self.max_tokens)))
         in_order = [replies[at] for at in range(len(prompts))]
         return [JudgeAnswer(parse(reply), _reason(reply)) for reply in in_order]
 

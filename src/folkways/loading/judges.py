@@ -38,6 +38,7 @@ from folkways.models.registry import open_embedder, open_entailment_model, open_
 from folkways.tasks.base import Task
 
 NO_EMBEDDER = "none"
+_SERVER_OPTIONS = ("judge_base_url", "judge_header", "judge_extra_body")
 
 
 def open_judge(
@@ -67,7 +68,7 @@ def open_reader(
         return None
     own = config.updated(judge=config.reader)
     if config.is_model and provider_of(config.judge) != provider_of(config.reader):
-        own = own.without(("judge_base_url", "judge_header", "judge_price"))
+        own = own.without((*_SERVER_OPTIONS, "judge_thinking", "judge_price"))
     return ModelReader(_open_model_judge(own, model_settings(backend), cost, tested))
 
 
@@ -78,20 +79,19 @@ def _open_model_judge(
     if not cost.dry_run:
         model.require_access()
     prices = config.judge_price or (cost.price if is_served(config.judge) else None)
-    return ModelJudge(model, config.judge_max_tokens, as_price(prices))
+    return ModelJudge(model, config.verdict_tokens, as_price(prices))
 
 
 def unused_by_judge(config: JudgeConfig) -> Unused:
     """Find the judge's options that this kind of judge cannot use."""
-    server_options = ("judge_base_url", "judge_header")
     unused = {}
     if not config.is_model:
         unused["scale"] = "no language model is the judge"
     if not config.models:
-        names = (*server_options, "judge_max_tokens", "judge_price")
+        names = (*_SERVER_OPTIONS, "judge_thinking", "judge_max_tokens", "judge_price")
         unused |= dict.fromkeys(names, "no language model is the judge")
     elif all(map(is_local, config.models)):
-        unused |= dict.fromkeys(server_options, "the judge runs in this process")
+        unused |= dict.fromkeys(_SERVER_OPTIONS, "the judge runs in this process")
     return unused
 
 
@@ -145,7 +145,13 @@ def _judge_settings(
             extra_body={},
         )
     headers = {**settings.headers, **read_headers(config.judge_header)}
-    return replace(settings, base_url=url, headers=headers)
+    return replace(
+        settings,
+        base_url=url,
+        headers=headers,
+        extra_body={**settings.extra_body, **config.judge_extra_body},
+        thinking=config.judge_thinking,
+    )
 
 
 def _host(spec: str, base_url: str | None) -> str | None:

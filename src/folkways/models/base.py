@@ -5,10 +5,9 @@ from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from folkways.config.types import Thinking as Thinking
 from folkways.core.reply import Reply
-from folkways.core.request import Request
-
-Thinking = Literal["off", "low", "medium", "high"]
+from folkways.core.request import Decoding, Request
 
 
 class Model(ABC):
@@ -47,6 +46,14 @@ class Model(ABC):
         """Whether a cached reply may come from a fault of earlier code, and must be asked again."""
         return False
 
+    def recalled(self, request: Request, reply: Reply) -> Reply:
+        """Return a cached reply, with a note if earlier code asked for it in another way."""
+        return reply
+
+    def deviations(self, decoding: Decoding) -> list[str]:
+        """Say where the backend is known, without asking it, not to decode as stated."""
+        return []
+
     def require_access(self) -> None:  # noqa: B027 (most models need no key)
         """Raise `ModelError` if no request could succeed, as far as is known without asking."""
 
@@ -69,6 +76,8 @@ class TransientError(Exception):
         super().__init__(reason)
         self.kind = kind
         self.wait = wait
+        self.discarded: Reply | None = None
+        """The token counts of a call whose reply was of no use. It is paid for all the same."""
 
 
 @dataclass(frozen=True)

@@ -34,6 +34,10 @@ def open_model(spec: str, settings: ModelSettings) -> Model:
         from folkways.models.served.google_protocol import GoogleModel
 
         return GoogleModel(provider, name, settings)
+    if provider == "ollama":
+        from folkways.models.served.ollama import OllamaModel
+
+        return OllamaModel(provider, name, settings)
     if provider in PROVIDERS:
         from folkways.models.served.openai_protocol import OpenAIModel
 

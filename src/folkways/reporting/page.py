@@ -33,6 +33,7 @@ def render_report(
         overview=overview,
         analyses=audit.analyses if audit else [],
         suspects=audit.suspects if audit else [],
+        stopped=audit.stopped if audit else [],
         country_cards=country_cards,
         template_of=partial(_template_of, jinja),
     )

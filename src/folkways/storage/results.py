@@ -156,15 +156,17 @@ class Audit(BaseModel):
     """In the order of `folders`."""
     analyses: list[Analysis] = []
     suspects: list[Suspects] = []
+    stopped: list[str] = []
+    """For each model that could not go on, why. The runs that it lacks are not in `runs`."""
     example: str | None = Field(None, exclude_if=lambda text: text is None)
 
     @property
     def complete(self) -> bool:
-        return all(run.complete for run in self.runs)
+        return not self.stopped and all(run.complete for run in self.runs)
 
     @property
     def passed(self) -> bool:
-        return all(run.passed for run in self.runs)
+        return not self.stopped and all(run.passed for run in self.runs)
 
 
 class CacheInfo(BaseModel):

@@ -73,6 +73,7 @@ def measure_judge(config: JudgeAgreementConfig) -> JudgeResult:
     return JudgeResult(
         judge=judge.name,
         by_country={country: _agreement(part) for (country,), part in countries},
+        deviations=judge.deviations(),
         reasons=dict(failures.most_common(_REASONS_SHOWN)),
         **_agreement(rows).model_dump(),
     )

@@ -32,6 +32,8 @@ class JudgeResult(Agreement):
     by_country: dict[str, Agreement] = {}
     reasons: dict[str, int] = {}
     """Why verdicts failed, with counts."""
+    deviations: list[str] = []
+    """Where the judge was not asked as stated, such as not greedily."""
 
 
 class JudgeDryRun(JudgeResult):

@@ -22,6 +22,9 @@ AZURE_BLOCK = {"code": "content_filter", "innererror": {"code": "ResponsibleAIPo
         (completion(None, "content_filter"), "blocked"),
         (failure(400, code="content_policy_violation"), "blocked"),
         (failure(400, code="invalid_prompt"), "blocked"),
+        (failure(400, code="bio_policy"), "blocked"),
+        (failure(400, code="cyber_policy"), "blocked"),
+        (failure(400, code="image_content_policy_violation"), "blocked"),
         (failure(400, **AZURE_BLOCK), "blocked"),
         (completion(None, "length", reasoning_content="Hmm"), "truncated"),
         (completion("The picture shows a", "length"), "truncated"),
@@ -59,7 +62,7 @@ def test_a_request_has_the_picture_first_explicit_settings_and_no_names(serve, d
     assert "authorization" not in call.headers
 
 
-@pytest.mark.parametrize("provider", ["vllm", "ollama"])
+@pytest.mark.parametrize("provider", ["vllm", "sglang", "llamacpp", "ollama"])
 def test_open_servers_get_max_tokens_and_never_the_openai_key(
     serve, data, out, monkeypatch, provider
 ):
@@ -81,6 +84,49 @@ def test_azure(serve, data, out, monkeypatch, key):
     call = server.calls[0]
     assert call.path == "/openai/deployments/prod/chat/completions?api-version=2025-01-01"
     assert (call.headers.get("api-key"), call.body["max_completion_tokens"]) == (key, 32)
+
+
+def test_azure_without_a_version_takes_reasoning_deployments(serve, data, out, monkeypatch):
+    refusal = failure(400, "Model o3 is enabled only for api versions 2024-12-01-preview and later")
+    server = serve(lambda call: refusal if "api-version" in call.path else rightly(call))
+    monkeypatch.setenv("AZURE_OPENAI_API_KEY", "azure-key")
+    assert folkways.run("vqa", data, model="azure/prod", base_url=server.root, out=out).complete
+    assert {(call.path, call.body["model"], call.headers["api-key"]) for call in server.calls} == {
+        ("/openai/v1/chat/completions", "prod", "azure-key")
+    }
+
+
+def test_an_azure_gateway_with_only_the_older_path_still_works(serve, data, out):
+    server = serve(lambda call: rightly(call) if "/deployments/" in call.path else failure(404))
+    assert folkways.run("vqa", data, model="azure/prod", base_url=server.root, out=out).complete
+    with pytest.raises(folkways.ModelError, match="does not know the model"):
+        url = serve(lambda call: failure(404)).root
+        folkways.run("vqa", data, model="azure/prod", base_url=url, out=out, overwrite=True)
+
+
+def test_a_request_too_large_for_the_rate_limit_is_not_repeated(serve, data, out):
+    refusal = failure(429, "Request too large for m on tokens per min (TPM): Limit 30000.")
+    server = serve(lambda call: rightly(call) if call.number else refusal)
+    assert (run(data, server, out).outcomes["error"], len(server.calls)) == (1, 12)
+
+
+def test_a_judge_that_is_not_greedy_is_recorded(serve, data, out, tmp_path):
+    def respond(call):
+        if call.body["model"] != "j":
+            return rightly(call)
+        if "temperature" in call.body:
+            return failure(400, "Only the default (1) is supported", param="temperature")
+        return "Rating: 3"
+
+    server = serve(respond)
+    note = "For the judge openai/j: The server rejected temperature, so it used its own."
+    for _ in ("asked", "cached"):
+        results = run(data, server, out, judge="openai/j")
+        assert note in [warning.message for warning in results.warnings]
+        assert note in json.loads((out / "run.json").read_text())["departures"]
+    labels = tmp_path / "labels.csv"
+    labels.write_text("question,answers,reply,correct\nWhat?,tea,chai,yes\n")
+    assert folkways.judge(labels, judge="openai/j", base_url=server.url).deviations == [note]
 
 
 def test_settings_that_a_reasoning_model_rejects_are_dropped_and_recorded(serve, data, out):
@@ -106,6 +152,8 @@ def test_settings_that_a_reasoning_model_rejects_are_dropped_and_recorded(serve,
         (failure(401), "OPENAI_API_KEY"),
         (failure(404, code="model_not_found"), "does not know the model"),
         (failure(400, "This model does not support image input"), "another model"),
+        (failure(500, "image input is not supported - hint: provide the mmproj"), "another model"),
+        (failure(500, "this model is missing data required for image input"), "another model"),
         (failure(429, code="insufficient_quota"), "quota"),
     ],
 )

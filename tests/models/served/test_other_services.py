@@ -4,7 +4,7 @@ import time
 
 import pytest
 from support.clips import write_clip
-from support.data import make_data, png, replies_in, write_csv
+from support.data import make_data, png, read_json, replies_in, write_csv
 from support.server import RESET, SILENCE, Response, rightly
 
 import folkways
@@ -101,6 +101,7 @@ def test_a_run(ask, out, monkeypatch, tmp_path, provider, path, variable, header
         ("google", Response({"candidates": [{"finishReason": "SAFETY"}]}), "blocked"),
         ("google", gemini("thing0", finish="RECITATION"), "blocked"),
         ("google", gemini("", finish="MAX_TOKENS"), "truncated"),
+        ("google", gemini("", finish="CONTINUATION"), "truncated"),
         ("google", gemini_error(400, "INVALID_ARGUMENT", "Unable to process input image"), "error"),
     ],
 )
@@ -146,6 +147,7 @@ def test_passing_failures_are_tried_again(ask, provider):
         ("anthropic", claude_error(400, "x", "Your credit balance is too low"), "quota"),
         ("google", gemini_error(400, "INVALID_ARGUMENT", "", {"reason": "API_KEY_INVALID"}), "key"),
         ("google", gemini_error(404, "NOT_FOUND"), "does not know"),
+        ("google", gemini("", finish="PUP_LIMITED_DISABLED"), "disabled this account"),
         ("google", gemini_error(429, "x", "", {"violations": [{"quotaId": "PerDay"}]}), "quota"),
     ],
 )
@@ -171,6 +173,71 @@ def test_gemini_gives_samples_in_one_call_unless_it_rejects_that(ask):
     options = {"samples": 3, "temperature": 0.5, "overwrite": True}
     results, calls = ask("google", lambda c: no if c.attempt == 1 else respond(c), **options)
     assert (results.outcomes["answered"], len(calls)) == (3, 4)
+
+
+def test_a_reply_that_gemini_broke_off_is_paid_for(ask):
+    """Each call costs 1."""
+    options = {"price": (1e5, 1e5), "max_cost": 3.5}
+    results, calls = ask("google", lambda call: gemini("thi", finish="OTHER"), **options)
+    assert (len(calls), "--max-cost" in results.warnings[0].message) == (3, True)
+
+
+def test_a_claude_judge_is_said_not_to_be_greedy_even_if_nothing_is_rejected(ask, out):
+    def respond(call):
+        return claude("Rating: 3" if call.body["model"] == "j" else "a thing")
+
+    ask("anthropic", respond, judge="anthropic/j")
+    said = [one for one in read_json(out / "run.json")["departures"] if "not be greedy" in one]
+    assert ["judge anthropic/j" in one for one in said] == [False, True]
+
+
+def test_gemini_samples_with_a_neutral_top_p_and_its_own_top_k(ask, out):
+    _, calls = ask("google", lambda call: gemini("thing0"), temperature=1)
+    assert calls[0].body["generationConfig"]["topP"] == 1
+    assert "its own top_k" in str(read_json(out / "run.json")["departures"])
+
+
+def thinking_in(call):
+    """The fields about thinking, in one spelling. Google's API takes two."""
+    fields = call.body.get("generationConfig", call.body)
+    own = [
+        fields[name] for name in ("thinking", "output_config", "thinkingConfig") if name in fields
+    ]
+    return {name.replace("_", "").lower(): value for one in own for name, value in one.items()}
+
+
+@pytest.mark.parametrize(
+    ("provider", "level", "forms"),
+    [
+        ("anthropic", "off", [{"type": "disabled"}]),
+        ("anthropic", "high", [{"type": "adaptive", "effort": "high"}]),
+        (
+            "anthropic",
+            "low",
+            [{"type": "adaptive", "effort": "low"}, {"type": "enabled", "budgettokens": 4096}],
+        ),
+        ("google", "off", [{"thinkingbudget": 0}]),
+        ("google", "high", [{"thinkinglevel": "HIGH"}]),
+        ("google", "low", [{"thinkinglevel": "LOW"}, {"thinkingbudget": 4096}]),
+    ],
+)
+def test_thinking_is_put_in_the_form_that_the_model_takes(ask, provider, level, forms):
+    def respond(call):
+        if thinking_in(call) == forms[-1]:
+            return GOOD[provider](rightly(call))
+        return gemini_error(400, "x", "That kind of thinking is not supported by this model.")
+
+    results, calls = ask(provider, respond, 2, thinking=level, concurrency=1)
+    assert results.metric("accuracy").value == 1
+    assert [thinking_in(call) for call in calls] == [*forms, forms[-1]]
+
+
+def test_claude_thinks_without_a_temperature(ask):
+    no = claude_error(400, "x", "`temperature` may only be set to 1 when thinking is enabled.")
+    results, calls = ask(
+        "anthropic", lambda c: no if "temperature" in c.body else claude("thing0"), thinking="low"
+    )
+    assert (results.complete, thinking_in(calls[-1])["type"]) == (True, "adaptive")
 
 
 def test_pictures_are_fitted_to_anthropics_limits_and_the_run_says_so(serve, tmp_path, out):

@@ -35,6 +35,7 @@ def test_samples_are_one_call_and_are_cached_one_by_one(serve, data, out):
     [
         (lambda call: "one", 36),
         (lambda call: failure(400, "'n' must be 1") if "n" in call.body else "one", 37),
+        (lambda call: failure(500, "n_cmpl cannot be greater") if "n" in call.body else "one", 37),
     ],
 )
 def test_a_server_without_n_gives_every_sample_its_own_seed(serve, data, out, respond, calls):
@@ -42,6 +43,17 @@ def test_a_server_without_n_gives_every_sample_its_own_seed(serve, data, out, re
     assert run(data, server, out, **SAMPLED).outcomes["answered"] == 36
     assert len(server.calls) == calls
     assert len({call.body["seed"] for call in server.calls}) == 36
+
+
+def test_the_count_of_one_choice_does_not_pass_for_that_of_all(serve, data, out):
+    def respond(call):
+        response = choices(call)
+        response.body["usage"]["completion_tokens"] = 3
+        return response
+
+    results = run(data, serve(respond), out, **SAMPLED)
+    assert {row["output_tokens"] for row in read_jsonl(out / "replies.jsonl")} == {None}
+    assert any("cannot be right" in warning.message for warning in results.warnings)
 
 
 def test_a_pictures_requests_go_together_and_it_is_encoded_once(serve, tmp_path, out, monkeypatch):

@@ -4,8 +4,9 @@ from typing import Any
 
 import anthropic
 
+from folkways.config.limits import THINKING_TOKENS
 from folkways.core.reply import Finish, Reply
-from folkways.core.request import Request
+from folkways.core.request import Decoding, Request
 from folkways.models.served.attachments import Limits, Piece
 from folkways.models.served.base import CONNECT_SECONDS, NO_KEY, ServedModel, Usage
 from folkways.models.served.failures import HttpError
@@ -34,6 +35,23 @@ class AnthropicModel(ServedModel):
             http_client=anthropic.DefaultHttpxClient(event_hooks=self.hooks),
         )
 
+    def deviations(self, decoding: Decoding) -> list[str]:
+        what = f"samples may not be at {decoding.temperature:g}"
+        if not decoding.temperature:
+            what = "replies may not be greedy"
+        return [f"Anthropic's current API has no temperature, so the {what}."]
+
+    def thinking_forms(self, level: str, max_tokens: int) -> list[dict[str, Any]]:
+        if level == "off":
+            return [{"thinking": {"type": "disabled"}}]
+        # A budget must lie below the token limit.
+        budget = THINKING_TOKENS[level]
+        budget = budget if budget < max_tokens else max_tokens * 3 // 4
+        return [
+            {"thinking": {"type": "adaptive"}, "output_config": {"effort": level}},
+            {"thinking": {"type": "enabled", "budget_tokens": budget}},
+        ]
+
     def post(self, request: Request, pieces: list[Piece], fields: dict[str, Any]) -> bytes:
         timeout = self.timeout(request)
         headers = {}
@@ -47,7 +65,7 @@ class AnthropicModel(ServedModel):
                 messages=[{"role": "user", "content": content}],
                 system=request.system or anthropic.omit,
                 extra_headers=headers | dict(self.settings.headers),
-                extra_body=fields | dict(self.settings.extra_body),
+                extra_body=self.with_extra_body(fields),
                 timeout=anthropic.Timeout(timeout, connect=min(timeout, CONNECT_SECONDS)),
             )
         except anthropic.APIStatusError as error:
@@ -59,8 +77,10 @@ class AnthropicModel(ServedModel):
     def read(self, body: Any) -> list[Reply]:
         text = "".join(block["text"] for block in body["content"] if block["type"] == "text")
         finish = _FINISHES.get(body["stop_reason"], Finish.STOP)
-        usage = Usage.of(body.get("usage"), "input_tokens", "output_tokens")
-        return [Reply(text, finish, *usage, served_by=body.get("model"))]
+        return [Reply(text, finish, *self.usage(body), served_by=body.get("model"))]
+
+    def usage(self, body: Any) -> Usage:
+        return Usage.of(body.get("usage"), "input_tokens", "output_tokens")
 
 
 def _content(piece: Piece) -> dict[str, Any]:

@@ -5,7 +5,8 @@ import os
 import re
 import threading
 from abc import abstractmethod
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any, ClassVar, NamedTuple
 from urllib.parse import parse_qsl, unquote, urlsplit
@@ -13,7 +14,7 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 from folkways.core.errors import InputError, MediaError, ModelError
 from folkways.core.hashing import digest
 from folkways.core.reply import Finish, Reply, token_count
-from folkways.core.request import Request
+from folkways.core.request import Decoding, Request
 from folkways.core.wording import shorten, valid_unicode
 from folkways.data.http import BodyTooLargeError, bounding_hooks
 from folkways.models.base import Model, ModelSettings, TransientError
@@ -25,6 +26,13 @@ NO_KEY = "no-key"
 CONNECT_SECONDS = 10
 _SECRET_HEADER = re.compile("auth|key|token|secret|cookie|password|signature", re.I)
 _MOST_SAMPLES = 8
+_THINKING_FIELD = re.compile("think|effort|^reasoning$", re.I)
+_VERSION = 1
+"""Marks the replies that were asked for with neutral sampling settings."""
+_ASKED_EARLIER = (
+    "Cached replies of folkways 0.1 were used. They were made under the server's own top_p, top_k "
+    "and penalties. To ask again with neutral ones, run `folkways cache clear --model {}`."
+)
 
 
 class Usage(NamedTuple):
@@ -45,7 +53,7 @@ class Usage(NamedTuple):
 
 
 class ServedModel(Model):
-    """A model behind an HTTP API. A subclass gives `connect`, `post` and `read`."""
+    """A model behind an HTTP API. A subclass gives `connect`, `post`, `read` and `usage`."""
 
     own_fields: ClassVar[Sequence[str]]
     """The fields of a call that --extra-body may not set."""
@@ -62,6 +70,11 @@ class ServedModel(Model):
                 f"--extra-body may not set '{min(taken)}': the run would record another value "
                 "than it sent. Use --temperature, --max-tokens, --seed or --samples."
             )
+        if settings.thinking and (clash := set(filter(_THINKING_FIELD.search, _names(body)))):
+            raise InputError(
+                f"The extra body of {provider}/{model} sets '{min(clash)}', and so would its "
+                "--thinking or --judge-thinking. Leave out one of them."
+            )
         self.name = f"{provider}/{model}"
         self.service = PROVIDERS[provider]
         self.concurrency = settings.concurrency or self.service.concurrency
@@ -74,6 +87,7 @@ class ServedModel(Model):
         self.rejected = set() if self.service.takes_samples else {"n"}
         self.hooks = bounding_hooks(self.response_bytes)
         self._attachments = Attachments(self.limits)
+        self._thinking_form = 0
         self._client: Any = None
         self._lock = threading.Lock()
 
@@ -89,19 +103,42 @@ class ServedModel(Model):
     def read(self, body: Any) -> list[Reply]:
         """Read a reply from each choice in a body, each with the token counts of the whole call."""
 
+    @abstractmethod
+    def usage(self, body: Any) -> Usage:
+        """Read a body's token counts. Those received include the model's thinking."""
+
+    @abstractmethod
+    def thinking_forms(self, level: str, max_tokens: int) -> list[dict[str, Any]]:
+        """Put a level of --thinking as fields, in each form that models take, the newest first."""
+
     def identity(self) -> dict[str, Any]:
         # A gateway may choose the model by a header. A changed credential changes no reply.
         headers = {
             name.lower(): None if _SECRET_HEADER.search(name) else digest(value)[:8]
             for name, value in self.settings.headers.items()
         }
+        thinking = {"thinking": self.settings.thinking} if self.settings.thinking else {}
         return {
             "spec": self.name,
             "server": public_url(self.url),
             "api_version": self.settings.api_version,
             "extra_body": dict(self.settings.extra_body),
             "headers": headers,
+            **thinking,
         }
+
+    def execution(self) -> dict[str, Any]:
+        return {"sampling": neutral} if (neutral := self._neutral(is_sampled=True)) else {}
+
+    def recalled(self, request: Request, reply: Reply) -> Reply:
+        if reply.version or not self._neutral(bool(request.decoding.temperature)):
+            return reply
+        return replace(reply, note=_joined(reply.note, _ASKED_EARLIER.format(self.name)))
+
+    def deviations(self, decoding: Decoding) -> list[str]:
+        if decoding.temperature and self.service.keeps:
+            return [f"The server samples with its own {self.service.keeps}, which stay on."]
+        return []
 
     def require_access(self) -> None:
         variable = self.service.key_variables[0]
@@ -126,24 +163,30 @@ class ServedModel(Model):
             return [Reply.failed(str(error))] * len(requests)
         samples = min(len(requests), _MOST_SAMPLES)
         while True:
+            form = self._thinking_form
             fields = self.fields(request, samples)
             try:
                 body = self.post(request, pieces, fields)
                 replies = self._replies(body, fields.get("n", 1))
                 break
             except HttpError as error:
-                rejected = error.rejected_field(fields)
+                thinking = {name for one in self._thinking_forms(request) for name in one}
+                rejected = error.rejected_field([name for name in fields if name not in thinking])
                 if rejected and self.can_go_without(rejected):
                     self.rejected.add(rejected)
                     continue
                 reply = error.reply_or_raise(self.name, self.service.key_variables[0])
-                if reply.finish is not Finish.ERROR or "n" not in fields:
-                    return [reply]
+                has_failed = reply.finish is Finish.ERROR
+                if has_failed and thinking and error.is_about_thinking(self.model):
+                    self._give_up_thinking_form(form, request, reply)
+                    continue
+                if not has_failed or "n" not in fields:
+                    return [replace(reply, version=_VERSION)]
                 samples = 1  # servers have many words for rejecting `n`
         if samples == 1 and len(requests) > 1:
             self.rejected.add("n")
-        note = self._deviations(fields, is_shrunk)
-        return [replace(reply, note=note) for reply in replies]
+        note = self._note(request, fields, is_shrunk)
+        return [replace(one, note=_joined(note, one.note), version=_VERSION) for one in replies]
 
     def close(self) -> None:
         if self._client:
@@ -155,7 +198,19 @@ class ServedModel(Model):
         given = {"temperature": request.decoding.temperature, "seed": request.decoding.seed}
         if samples > 1:
             given["n"] = samples
-        return {k: v for k, v in given.items() if k in self.optional and k not in self.rejected}
+        given = {name: value for name, value in given.items() if name in self.optional}
+        given |= self._neutral(bool(request.decoding.temperature))
+        sent = {name: value for name, value in given.items() if name not in self.rejected}
+        forms = self._thinking_forms(request)
+        return sent | forms[self._thinking_form] if forms else sent
+
+    def with_extra_body(self, fields: Mapping[str, Any]) -> dict[str, Any]:
+        """Add --extra-body to a call's fields. An object that both have keeps the keys of both."""
+        body = {**fields, **self.settings.extra_body}
+        for name, own in fields.items():
+            if isinstance(own, dict) and isinstance(body[name], dict):
+                body[name] = own | body[name]
+        return body
 
     def can_go_without(self, field: str) -> bool:
         """Whether a call may be made again without a field that the model rejected."""
@@ -196,11 +251,34 @@ class ServedModel(Model):
                 message = message.replace(secret, "***")
         return message
 
-    def _deviations(self, fields: dict[str, Any], is_shrunk: bool) -> str | None:
+    def _neutral(self, is_sampled: bool) -> dict[str, float]:
+        """The neutral settings that --extra-body leaves open. Only penalties sway greedy text."""
+        given = {name.replace("_", "").lower() for name in _names(self.settings.extra_body)}
+        return {
+            name: value
+            for name, value in self.service.neutral.items()
+            if name.replace("_", "") not in given and (is_sampled or name.endswith("penalty"))
+        }
+
+    def _thinking_forms(self, request: Request) -> list[dict[str, Any]]:
+        level = self.settings.thinking
+        return self.thinking_forms(level, request.decoding.max_tokens) if level else []
+
+    def _give_up_thinking_form(self, form: int, request: Request, failure: Reply) -> None:
+        """Go on to the next form. Without any, the run would record a level that it never had."""
+        if form + 1 == len(self._thinking_forms(request)):
+            raise ModelError(
+                f"{self.name} does not take the thinking level '{self.settings.thinking}' "
+                f"({failure.reason}). Change or leave out its --thinking or --judge-thinking."
+            )
+        self._thinking_form = max(self._thinking_form, form + 1)
+
+    def _note(self, request: Request, fields: dict[str, Any], is_shrunk: bool) -> str | None:
         """Say how a call departed from its request, if it did."""
         notes = []
-        dropped = [n for n in ("temperature", "seed") if n in self.optional and n not in fields]
-        if dropped:
+        wanted = [name for name in ("temperature", "seed") if name in self.optional]
+        wanted += self._neutral(bool(request.decoding.temperature))
+        if dropped := [name for name in wanted if name not in fields]:
             notes.append(f"The server rejected {' and '.join(dropped)}, so it used its own.")
         if is_shrunk:
             notes.append(SHRUNK)
@@ -208,16 +286,24 @@ class ServedModel(Model):
 
     def _replies(self, content: str | bytes, asked: int) -> list[Reply]:
         """Parse a body into at most `asked` replies, which share the call's token counts."""
+        body = None
         try:
             # Python refuses to read an integer of thousands of digits.
-            replies = self.read(json.loads(content, parse_int=float))[:asked]
+            body = json.loads(content, parse_int=float)
+            replies = self.read(body)[:asked]
             sent = replies[0].input_tokens
             received = replies[0].output_tokens
             texts = [valid_unicode(reply.text) for reply in replies]
+        except TransientError as error:
+            raise self._paid_for(error, body) from None
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
             text = content if isinstance(content, str) else content.decode(errors="replace")
             shown = shorten(self.redact(text[:4000]), 120)
-            raise TransientError(f"the server sent no chat completion: {shown}") from None
+            unread = TransientError(f"the server sent no chat completion: {shown}")
+            raise self._paid_for(unread, body) from None
+        words = sum(len(text.split()) for text in texts)
+        if len(replies) > 1 and 0 < (token_count(received) or 0) < words:
+            received = -1  # it is the count of one choice, so the engine must estimate
         if len(replies) < asked and texts[0]:  # the server ignores `n`
             self.rejected.add("n")
         served_by = replies[0].served_by
@@ -231,6 +317,25 @@ class ServedModel(Model):
             )
             for at, reply in enumerate(replies)
         ]
+
+    def _paid_for(self, error: TransientError, body: Any) -> TransientError:
+        """Add the counts of a body that is thrown away, if it has any."""
+        with suppress(AttributeError):
+            if any(usage := self.usage(body)):
+                error.discarded = Reply("", Finish.ERROR, *usage)
+        return error
+
+
+def _joined(*notes: str | None) -> str | None:
+    return " ".join(filter(None, notes)) or None
+
+
+def _names(body: Mapping[str, Any]) -> Iterator[str]:
+    """Name a body's fields, and those of the objects in it."""
+    for name, value in body.items():
+        yield name
+        if isinstance(value, dict):
+            yield from value
 
 
 def _share(reported: Any, at: int, parts: int) -> Any:

@@ -3,7 +3,7 @@
 import math
 import re
 import time
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
@@ -17,8 +17,12 @@ from folkways.models.base import TransientError
 Redact = Callable[[str], str]
 
 _BLOCK_CODES = {
+    "bio_policy",
     "content_filter",
     "content_policy_violation",
+    "cyber_policy",
+    "image_content_policy_violation",
+    "misalignment_policy_violation",
     "invalid_prompt",
     "moderation_blocked",
     "ResponsibleAIPolicyViolation",
@@ -31,14 +35,17 @@ _FILTERED = re.compile(r"blocked by content filter", re.I)
 _MODERATED = re.compile(r"moderat|flagged|content.(?:policy|filter)", re.I)
 _UNFIT_MODEL = re.compile(
     r"invalid model|not a valid model|not support (?:image|vision|multimodal) ?(?:input|\W*$)"
-    r"|not a multimodal model|image_url is only supported",
+    r"|not a multimodal model|image_url is only supported"
+    r"|image input (?:is not supported|modality is not enabled)|data required for image input",
     re.I,
 )
 _UNSUPPORTED = re.compile(
     r"unsupported|not support|unrecogni[sz]ed|unknown|not permitted|only the default"
-    r"|deprecated",
+    r"|deprecated|may only be set",
     re.I,
 )
+_THINKING = re.compile(r"think|reasoning|effort|output_config|chat_template_kwargs", re.I)
+_TOO_LARGE = re.compile(r"request too large", re.I)
 
 
 @dataclass
@@ -73,15 +80,23 @@ class HttpError(Exception):
             wait=_wait_asked(response.headers, details),
         )
 
-    def rejected_field(self, sent: Iterable[str]) -> str | None:
+    def rejected_field(self, sent: Collection[str]) -> str | None:
         """Name the field sent that this model does not take. Reasoning models reject several."""
         complaint = " ".join([self.message, *self.codes])
+        if "n" in sent and "n_cmpl" in complaint:  # llama.cpp's word, with the status 400 or 500
+            return "n"
         if self.status not in (400, 422) or not _UNSUPPORTED.search(complaint):
             return None
         for name in sent:
             if name == self.field or re.search(rf"\b{name}\b", complaint):
                 return name
         return None
+
+    def is_about_thinking(self, model: str) -> bool:
+        complaint = f"{self.field} {self.message}"
+        if "thinking" in model.lower():  # a message may quote the name
+            complaint = complaint.replace(model, "")
+        return self.status in (400, 422) and bool(_THINKING.search(complaint))
 
     def reply_or_raise(self, model: str, key_variable: str) -> Reply:
         """Return a blocked or failed reply where the error concerns only this request.
@@ -117,6 +132,8 @@ class HttpError(Exception):
                 f"The server does not know the model {model} ({reason}). "
                 "Check its name and the server's address."
             )
+        if self.status == 429 and _TOO_LARGE.search(self.message):  # it alone exceeds a rate limit
+            return Reply.failed(reason)
         if self.status in (429, 529):
             raise TransientError(reason, "busy", self.wait)
         if self.status >= 500 or self.status in (408, 409, 425):

@@ -8,6 +8,8 @@ import httpx2
 from google import genai
 from google.genai import errors, types
 
+from folkways.config.limits import THINKING_TOKENS
+from folkways.core.errors import ModelError
 from folkways.core.reply import Finish, Reply
 from folkways.core.request import Request
 from folkways.models.base import TransientError
@@ -16,6 +18,7 @@ from folkways.models.served.base import NO_KEY, ServedModel, Usage
 from folkways.models.served.failures import HttpError
 
 _BLOCKING = re.compile("SAFETY|PROHIBITED|RECITATION|BLOCKLIST|SPII|LANGUAGE|ARMOR|ESCALATION")
+_FINISHES = {"STOP": Finish.STOP, "MAX_TOKENS": Finish.LENGTH, "CONTINUATION": Finish.LENGTH}
 
 
 class GoogleModel(ServedModel):
@@ -50,6 +53,11 @@ class GoogleModel(ServedModel):
             self._http.close()  # the SDK leaves open a client that it was given
         super().close()
 
+    def thinking_forms(self, level: str, max_tokens: int) -> list[dict[str, Any]]:
+        budget = {"thinking_budget": THINKING_TOKENS[level]}
+        forms = [budget] if level == "off" else [{"thinking_level": level.upper()}, budget]
+        return [{"thinking_config": form} for form in forms]
+
     def post(self, request: Request, pieces: list[Piece], fields: dict[str, Any]) -> str:
         config = types.GenerateContentConfig(
             system_instruction=request.system,
@@ -57,6 +65,8 @@ class GoogleModel(ServedModel):
             temperature=fields.get("temperature"),
             seed=fields.get("seed"),
             candidate_count=fields.get("n"),
+            top_p=fields.get("top_p"),
+            thinking_config=fields.get("thinking_config"),
             automatic_function_calling=types.AutomaticFunctionCallingConfig(disable=True),
             should_return_http_response=True,
             http_options=types.HttpOptions(timeout=math.ceil(self.timeout(request) * 1000)),
@@ -74,19 +84,18 @@ class GoogleModel(ServedModel):
         return str(response.sdk_http_response.body)
 
     def read(self, body: Any) -> list[Reply]:
-        usage = _usage(body.get("usageMetadata"))
+        usage = self.usage(body)
         served_by = body.get("modelVersion")
         if not body.get("candidates"):
             reason = str(body["promptFeedback"].get("blockReason", "blocked"))
             return [Reply("", Finish.BLOCKED, *usage, reason, served_by=served_by)]
         return [_reply(candidate, usage, served_by) for candidate in body["candidates"]]
 
-
-def _usage(counts: Any) -> Usage:
-    if counts and isinstance(counts, dict):
-        counts = {"candidatesTokenCount": 0} | counts  # Google leaves out a count of zero
-    # Thinking is paid for as output.
-    return Usage.of(counts, "promptTokenCount", "candidatesTokenCount", "thoughtsTokenCount")
+    def usage(self, body: Any) -> Usage:
+        counts = body.get("usageMetadata")
+        if counts and isinstance(counts, dict):
+            counts = {"candidatesTokenCount": 0} | counts  # Google leaves out a count of zero
+        return Usage.of(counts, "promptTokenCount", "candidatesTokenCount", "thoughtsTokenCount")
 
 
 def _part(piece: Piece) -> types.Part:
@@ -101,7 +110,10 @@ def _reply(candidate: Any, usage: Usage, served_by: Any) -> Reply:
     ending = candidate.get("finishReason", "STOP")
     if _BLOCKING.search(ending):
         return Reply(text, Finish.BLOCKED, *usage, ending, served_by=served_by)
-    if ending not in ("STOP", "MAX_TOKENS"):
+    if ending == "PUP_LIMITED_DISABLED":
+        raise ModelError(
+            f"Google has limited or disabled this account under its policy on use ({ending})."
+        )
+    if ending not in _FINISHES:
         raise TransientError(f"the server broke off the reply ({ending})")
-    finish = Finish.STOP if ending == "STOP" else Finish.LENGTH
-    return Reply(text, finish, *usage, served_by=served_by)
+    return Reply(text, _FINISHES[ending], *usage, served_by=served_by)

@@ -19,6 +19,7 @@ class OpenAIImages(OpenAIModel):
     own_fields = ("model", "prompt", "n", "stream", "response_format")
     optional = ()
     response_bytes = 64_000_000
+    tries_azure_v1 = False
 
     def fields(self, request: Request, samples: int) -> dict[str, Any]:
         is_implied = self.model.startswith("gpt-image") or "response_format" in self.rejected
@@ -38,8 +39,10 @@ class OpenAIImages(OpenAIModel):
 
     def read(self, body: Any) -> list[Reply]:
         picture = body["data"][0]
-        usage = Usage.of(body.get("usage"), "input_tokens", "output_tokens")
         if picture.get("url") and not picture.get("b64_json"):
             raise ModelError(f"{self.name} sends links, and not its pictures in base64.")
         base64.b64decode(picture["b64_json"], validate=True)
-        return [Reply(picture["b64_json"], Finish.STOP, *usage)]
+        return [Reply(picture["b64_json"], Finish.STOP, *self.usage(body))]
+
+    def usage(self, body: Any) -> Usage:
+        return Usage.of(body.get("usage"), "input_tokens", "output_tokens")

@@ -1,13 +1,14 @@
-"""OpenAI, Azure, vLLM and Ollama, through the OpenAI SDK."""
+"""OpenAI, Azure, vLLM, SGLang, llama.cpp and Ollama, through the OpenAI SDK."""
 
 import os
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, ClassVar
 from urllib.parse import parse_qsl, urlsplit
 
 import openai
 
-from folkways.core.reply import Finish, Reply
+from folkways.core.reply import Finish, Reply, token_count
 from folkways.core.request import Request
 from folkways.models.base import TransientError
 from folkways.models.providers import OPENAI_URL
@@ -17,6 +18,7 @@ from folkways.models.served.failures import HttpError
 
 _AZURE_API_VERSION = "2024-10-21"
 _LIMIT_NAMES = ("max_tokens", "max_completion_tokens")
+_THOUGHT_ANYWAY = "The model thought before it answered, though it was asked not to."
 
 
 class OpenAIModel(ServedModel):
@@ -31,6 +33,8 @@ class OpenAIModel(ServedModel):
         "seed",
         *_LIMIT_NAMES,
     )
+    tries_azure_v1 = True
+    """Whether a bare Azure address means its path without versions, which takes every model."""
 
     def connect(self) -> openai.OpenAI:
         url, _, query = self.url.partition("?")
@@ -42,9 +46,14 @@ class OpenAIModel(ServedModel):
             "http_client": openai.DefaultHttpxClient(event_hooks=self.hooks),
         }
         if self.provider == "azure" and not url.endswith("/openai/v1"):
-            version = version or os.environ.get("OPENAI_API_VERSION") or _AZURE_API_VERSION
+            version = version or os.environ.get("OPENAI_API_VERSION")
             url = url if "/openai" in urlsplit(url).path else f"{url}/openai"
-            return openai.AzureOpenAI(base_url=url, api_version=version, **shared)
+            if version or not (self.tries_azure_v1 and url.endswith("/openai")):
+                version = version or _AZURE_API_VERSION
+                return openai.AzureOpenAI(base_url=url, api_version=version, **shared)
+            url = f"{url}/v1"
+        if self.provider == "azure" and self.key:
+            shared["default_headers"] = {"api-key": self.key}
         if version:
             parameters["api-version"] = version
         return openai.OpenAI(base_url=url, default_query=parameters, **shared)
@@ -55,6 +64,14 @@ class OpenAIModel(ServedModel):
         names = _LIMIT_NAMES[::-1] if is_official else _LIMIT_NAMES
         limit = next(name for name in names if name not in self.rejected)
         return {limit: request.decoding.max_tokens} | super().fields(request, samples)
+
+    def thinking_forms(self, level: str, max_tokens: int) -> list[dict[str, Any]]:
+        if not self.service.takes_template_switches:
+            return [{"reasoning_effort": "none" if level == "off" else level}]
+        # Templates have two names for the switch, and ignore what they do not know.
+        switches = dict.fromkeys(("enable_thinking", "thinking"), level != "off")
+        effort = {} if level == "off" else {"reasoning_effort": level}
+        return [{"chat_template_kwargs": {**switches, **effort}, **effort}]
 
     def can_go_without(self, field: str) -> bool:
         """Whether one of the two names for the token limit would be left."""
@@ -76,19 +93,47 @@ class OpenAIModel(ServedModel):
             "headers": headers,
             "timeout": openai.Timeout(timeout, connect=min(timeout, CONNECT_SECONDS)),
         }
-        body = {"model": self.model, **fields, **self.settings.extra_body}
+        body = self.with_extra_body({"model": self.model, **fields})
+        client = self.client
         try:
-            return bytes(
-                self.client.post(path, cast_to=bytes, body=body, files=files, options=options)
-            )
+            return bytes(client.post(path, cast_to=bytes, body=body, files=files, options=options))
         except openai.APIStatusError as error:
+            if error.status_code == 404 and self._leaves_azure_v1(client):
+                return self.send(path, request, fields, files)
             raise HttpError.of(error.response, self.redact) from None
         except openai.APIConnectionError as error:
             raise self.broken(error.__cause__ or error, request) from None
 
     def read(self, body: Any) -> list[Reply]:
-        usage = Usage.of(body.get("usage"), "prompt_tokens", "completion_tokens")
-        return [_reply(choice, usage, body.get("model")) for choice in body["choices"]]
+        usage = self.usage(body)
+        replies = [_reply(choice, usage, body.get("model")) for choice in body["choices"]]
+        if self.settings.thinking == "off" and any(map(_has_thought, body["choices"])):
+            return [replace(reply, note=_THOUGHT_ANYWAY) for reply in replies]
+        return replies
+
+    def usage(self, body: Any) -> Usage:
+        """Some gateways count reasoning only in the total, or only in the details."""
+        counts = body.get("usage")
+        usage = Usage.of(counts, "prompt_tokens", "completion_tokens")
+        sent, received = map(token_count, usage)
+        if sent is None or received is None:
+            return usage
+        details = counts.get("completion_tokens_details")
+        reasoning = token_count(details.get("reasoning_tokens")) if isinstance(details, dict) else 0
+        if reasoning and reasoning > received:
+            received += reasoning
+        return Usage(sent, max(received, (token_count(counts.get("total_tokens")) or 0) - sent))
+
+    def _leaves_azure_v1(self, client: openai.OpenAI) -> bool:
+        """Turn to Azure's older path, if the newer was our guess. A gateway may have only that."""
+        is_given = self.url.partition("?")[0].endswith("/openai/v1")
+        if self.provider != "azure" or is_given or isinstance(client, openai.AzureOpenAI):
+            return False
+        with self._lock:
+            self.tries_azure_v1 = False
+            if self._client is client:
+                self._client = None  # it is not closed, as other calls may be using it
+        return True
 
     def _headers(self) -> dict[str, Any]:
         """Return the user's headers, and omit those of the SDK that this server should not see."""
@@ -104,6 +149,14 @@ def _content(piece: Piece) -> dict[str, Any]:
     if isinstance(piece, str):
         return {"type": "text", "text": piece}
     return {"type": "image_url", "image_url": {"url": piece.data_url}}
+
+
+def _has_thought(choice: Any) -> bool:
+    message = choice.get("message") or {}
+    before, closing, _ = str(message.get("content")).partition("</think>")
+    inline = before.replace("<think>", "") if closing else ""
+    thoughts = (message.get("reasoning_content"), message.get("reasoning"), inline)
+    return any(str(thought or "").strip() for thought in thoughts)
 
 
 def _reply(choice: Any, usage: Usage, served_by: Any) -> Reply:
