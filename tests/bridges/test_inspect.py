@@ -1,6 +1,8 @@
+import asyncio
+
 import pytest
 from support.inspecting import inspect_eval, whole_completion
-from support.server import failure, rightly
+from support.server import failure
 
 import folkways
 
@@ -39,24 +41,26 @@ def test_inspect_gives_our_scores_on_the_same_replies(task, serve, tmp_path, out
     assert (theirs["errors"], len(log["samples"])) == (0, sum(ours.outcomes.values()))
 
 
-@pytest.mark.slow
-def test_a_prompt_beyond_the_context_is_an_error_and_no_answer(serve, data, tmp_path):
-    too_long = failure(400, "The maximum context length is 9", code="context_length_exceeded")
-    server = serve(lambda call: whole_completion(rightly(call)) if call.number else too_long)
-    log = inspect_eval("vqa", {"data": data}, server, tmp_path)
-    metrics = log["results"]["scores"][0]["metrics"]
-    assert (metrics["errors"]["value"], metrics["accuracy"]["value"]) == (1, 1)
-
-
-@pytest.mark.parametrize(("tokens", "finish"), [(None, "error"), (5, "length")])
-def test_a_full_context_is_an_error_unless_the_model_had_begun_to_reply(tokens, finish):
-    from inspect_ai.model import ModelOutput, ModelUsage
+def test_a_full_context_is_an_error_unless_the_model_had_begun_to_reply(
+    serve, tmp_path, monkeypatch
+):
+    from inspect_ai.model import ModelUsage, get_model
 
     from folkways.bridges.inspect_scoring import _as_reply
 
-    output = ModelOutput.from_content("m", "maximum context length", stop_reason="model_length")
-    output.usage = tokens and ModelUsage(output_tokens=tokens)
-    assert _as_reply(output).finish == finish
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path))
+    too_long = failure(400, "The maximum context length is 9", code="context_length_exceeded")
+    url = serve(lambda call: too_long).url
+
+    async def ask():
+        async with get_model("openai-api/local/m", base_url=url, api_key="none") as model:
+            return await model.generate("What is this?")
+
+    output = asyncio.run(ask())
+    reply = _as_reply(output)
+    assert (reply.finish, reply.text, "context length" in reply.reason) == ("error", "", True)
+    output.usage = ModelUsage(output_tokens=5)
+    assert _as_reply(output).finish == "length"
 
 
 def test_a_task_has_our_requests_and_names_an_option_of_no_effect(data, warned):

@@ -99,8 +99,8 @@ def test_azure_without_a_version_takes_reasoning_deployments(serve, data, out, m
 def test_an_azure_gateway_with_only_the_older_path_still_works(serve, data, out):
     server = serve(lambda call: rightly(call) if "/deployments/" in call.path else failure(404))
     assert folkways.run("vqa", data, model="azure/prod", base_url=server.root, out=out).complete
+    url = serve(lambda call: failure(404)).root
     with pytest.raises(folkways.ModelError, match="does not know the model"):
-        url = serve(lambda call: failure(404)).root
         folkways.run("vqa", data, model="azure/prod", base_url=url, out=out, overwrite=True)
 
 
