@@ -1,4 +1,5 @@
 import asyncio
+import base64
 import threading
 import time
 
@@ -6,7 +7,10 @@ import pytest
 from support.data import make_data, png, replies_in, run
 from support.server import RESET, SILENCE, Response, completion, failure, rightly
 
+from folkways.core.reply import Finish, Reply
+from folkways.core.request import Decoding, Request
 from folkways.engine import retry, scheduler
+from folkways.engine.cost import Price
 
 pytestmark = pytest.mark.usefixtures("quick_retries")
 
@@ -220,6 +224,18 @@ def test_a_reply_that_is_thrown_away_is_paid_for(serve, data, out, response):
     server = serve(lambda call: response)
     results = run(data, server, out, price="5000,50000", max_cost=3.5)
     assert (len(server.calls), "--max-cost" in results.warnings[0].message) == (3, True)
+
+
+@pytest.mark.parametrize(
+    ("reply", "tokens"),
+    [
+        (Reply("a cup of tea"), 3),
+        (Reply("", Finish.LENGTH), 500),
+        (Reply(base64.b64encode(png(0)).decode()), 4000),
+    ],
+)
+def test_a_reply_without_counts_is_charged_by_what_it_is(reply, tokens):
+    assert Price(0, 1e6).paid(Request(("?",), Decoding(500)), reply) == tokens
 
 
 def test_a_call_that_timed_out_is_charged_in_full(serve, data, out):

@@ -3,12 +3,15 @@
 import math
 from dataclasses import dataclass, replace
 
-from folkways.core.reply import Reply, token_count
+from folkways.core.reply import Finish, Reply, token_count
 from folkways.core.request import Clip, Request
 
 _BYTES_A_TOKEN = 4
 # Services charge from under 100 to over 1,500 tokens a picture. This is a middling photo's.
 _PICTURE_TOKENS = 800
+_DRAWN_TOKENS = 4000
+_PICTURE_STARTS = ("iVBORw0KGg", "/9j/", "UklGR")
+"""How PNG, JPEG and WebP files begin in base64."""
 
 ABSURD_COUNTS = (
     "The model reported token counts that cannot be right. They are left out of the totals, and "
@@ -34,7 +37,7 @@ class Price:
             sent = _input_tokens(request)
         received = reply.output_tokens
         if received is None:
-            received = _tokens(reply.text)
+            received = _output_tokens(request, reply)
         return self._of(sent, received)
 
     def _of(self, input_tokens: int, output_tokens: int) -> float:
@@ -80,6 +83,12 @@ def without_absurd_counts(reply: Reply) -> Reply:
 
 def _tokens(text: str) -> int:
     return math.ceil(len(text.encode()) / _BYTES_A_TOKEN)
+
+
+def _output_tokens(request: Request, reply: Reply) -> int:
+    if reply.finish is Finish.LENGTH:  # its thinking may be hidden
+        return request.decoding.max_tokens
+    return _DRAWN_TOKENS if reply.text.startswith(_PICTURE_STARTS) else _tokens(reply.text)
 
 
 def _input_tokens(request: Request) -> int:

@@ -88,8 +88,6 @@ class ModelSettings:
     headers: Mapping[str, str] = field(default_factory=dict, repr=False)
     extra_body: Mapping[str, Any] = field(default_factory=dict)
     api_version: str | None = None
-    thinking: Thinking | None = None
-    """None leaves it to the model."""
     timeout: float | None = None
     concurrency: int | None = None
     batch_size: int | None = None
@@ -103,3 +101,5 @@ class ModelSettings:
     engine: str = "local"
     ray_address: str | None = None
     workers: int | None = None
+    thinking: Thinking | None = None
+    """None leaves it to the model."""
