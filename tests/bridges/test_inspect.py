@@ -1,5 +1,8 @@
+import asyncio
+
 import pytest
 from support.inspecting import inspect_eval, whole_completion
+from support.server import failure
 
 import folkways
 
@@ -36,6 +39,28 @@ def test_inspect_gives_our_scores_on_the_same_replies(task, serve, tmp_path, out
         [head.value, head.low, head.high]
     )
     assert (theirs["errors"], len(log["samples"])) == (0, sum(ours.outcomes.values()))
+
+
+def test_a_full_context_is_an_error_unless_the_model_had_begun_to_reply(
+    serve, tmp_path, monkeypatch
+):
+    from inspect_ai.model import ModelUsage, get_model
+
+    from folkways.bridges.inspect_scoring import _as_reply
+
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path))
+    too_long = failure(400, "The maximum context length is 9", code="context_length_exceeded")
+    url = serve(lambda call: too_long).url
+
+    async def ask():
+        async with get_model("openai-api/local/m", base_url=url, api_key="none") as model:
+            return await model.generate("What is this?")
+
+    output = asyncio.run(ask())
+    reply = _as_reply(output)
+    assert (reply.finish, reply.text, "context length" in reply.reason) == ("error", "", True)
+    output.usage = ModelUsage(output_tokens=5)
+    assert _as_reply(output).finish == "length"
 
 
 def test_a_task_has_our_requests_and_names_an_option_of_no_effect(data, warned):
