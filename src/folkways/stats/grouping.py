@@ -60,5 +60,5 @@ def split_by(values: pl.Series, sums: Floats) -> Iterator[tuple[object, Floats]]
 def _numbered(values: pl.Series) -> Numbers:
     """Number the distinct values in order. Null comes first."""
     ranks = values.rank("dense").to_numpy()
-    numbers = np.nan_to_num(ranks).astype(np.int64)
+    numbers: Numbers = np.nan_to_num(ranks).astype(np.int64)
     return numbers if values.has_nulls() else numbers - 1
