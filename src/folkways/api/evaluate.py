@@ -56,6 +56,7 @@ def audit(
     dry_run: bool = False,
     max_cost: float | None = None,
     no_cache: bool = False,
+    batch_api: bool = False,
 ) -> Audit:
     """Run several models on several tasks, check the gates, and write one report.
 
@@ -70,6 +71,7 @@ def audit(
         dry_run=dry_run,
         max_cost=max_cost,
         no_cache=no_cache,
+        batch_api=batch_api,
     )
     from folkways.auditing.run import run_plan
 
@@ -143,6 +145,7 @@ def run(
     judge_price: Prices = None,
     max_cost: float | None = None,
     no_cache: bool = False,
+    batch_api: bool = False,
     fail_under: Pairs = (),
     fail_over: Pairs = (),
     gate_on: Literal["interval", "value"] = "interval",
@@ -217,6 +220,7 @@ def run(
         judge_price=judge_price,
         max_cost=max_cost,
         no_cache=no_cache,
+        batch_api=batch_api,
         fail_under=fail_under,
         fail_over=fail_over,
         gate_on=gate_on,

@@ -59,7 +59,8 @@ def _demo_task(task: Keywords, config: DemoConfig) -> Keywords:
 
 
 def _runs(plan: Plan, config: AuditConfig) -> list[RunConfig]:
-    flags = [n for n in config.given() if n in ("overwrite", "no_media", "dry_run", "no_cache")]
+    shared = ("overwrite", "no_media", "dry_run", "no_cache", "batch_api")
+    flags = [name for name in config.given() if name in shared]
     return list(runs_of(plan, config.out or Path(), dict.fromkeys(flags, True)))
 
 

@@ -333,6 +333,13 @@ class CostConfig(Config):
         le=MAX_AMOUNT,
     )
     no_cache: bool = option(False, "", "Neither read nor fill the reply cache.", EXECUTION)
+    batch_api: bool = option(
+        False,
+        "",
+        "Ask through the batch service of OpenAI, Azure or Anthropic: half of --price, and up to "
+        "a day's wait.",
+        EXECUTION,
+    )
 
     def require_price(self, other: tuple[float, float] | None = None) -> None:
         """Raise if there is a limit, and neither this price nor another to count it in."""

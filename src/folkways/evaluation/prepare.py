@@ -25,7 +25,7 @@ from folkways.evaluation.selection import (
 )
 from folkways.evaluation.unused import unused_by_run, unused_by_score
 from folkways.evaluation.workload import Workload
-from folkways.loading.backends import as_price, is_local, model_settings
+from folkways.loading.backends import as_price, is_local, model_settings, require_batch_service
 from folkways.loading.tasks import load_system_prompt
 from folkways.models.base import Model
 from folkways.models.registry import open_model, open_transcriber
@@ -64,6 +64,7 @@ class PreparedRun:
 def prepare_run(given: RunConfig, cache: ItemCache) -> PreparedRun:
     """Prepare `run`. Raises for bad input."""
     given.cost.require_price(given.judging.judge_price)
+    require_batch_service(given.cost, given.model)
     workload = select_to_ask(given, cache)
     unused = unused_by_run(given, workload)
     config = with_defaults(given.without(unused))

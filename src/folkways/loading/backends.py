@@ -13,6 +13,7 @@ from folkways.engine.cache import ReplyCache, cache_file
 from folkways.engine.cost import Budget, Price
 from folkways.engine.engine import Engine
 from folkways.models.base import ModelSettings
+from folkways.models.batched.registry import has_batch_service
 from folkways.models.providers import PROVIDERS
 from folkways.storage.journal import JOURNAL, claim_journal
 
@@ -99,6 +100,20 @@ def as_price(prices: tuple[float, float] | None) -> Price | None:
     return Price(*prices) if prices else None
 
 
+def require_batch_service(config: CostConfig, spec: str) -> None:
+    """Raise if --batch-api cannot serve the tested model."""
+    if config.batch_api and not has_batch_service(spec):
+        raise InputError(
+            f"--batch-api is for models of openai, azure and anthropic, not for {spec}. In a "
+            "plan, put batch_api = true under each model that has a batch service."
+        )
+    if config.batch_api and config.no_cache:
+        raise InputError(
+            "--batch-api keeps track of its batches beside the cache, so it cannot go with "
+            "--no-cache. For fresh replies, point FOLKWAYS_CACHE to an empty folder."
+        )
+
+
 @contextmanager
 def open_engine(
     config: CostConfig, out: Path | None = None, budget: Budget | None = None
@@ -115,6 +130,6 @@ def open_engine(
         path = None
     cache = ReplyCache(path)
     try:
-        yield Engine(cache, budget or Budget(config.max_cost))
+        yield Engine(cache, budget or Budget(config.max_cost), uses_batches=config.batch_api)
     finally:
         cache.close()

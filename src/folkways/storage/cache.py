@@ -5,6 +5,8 @@ from contextlib import closing
 from pathlib import Path
 from uuid import uuid4
 
+from folkways.core.wording import count
+from folkways.engine.batches.store import count_owed
 from folkways.engine.cache import DamagedCacheError, ReplyCache, cache_file, remove_cache_file
 from folkways.storage.results import CacheInfo
 
@@ -13,6 +15,7 @@ def cache_info(model: str | None) -> CacheInfo:
     """Count the replies of every model, or of one."""
     with closing(_open()) as cache:
         counts = cache.counts()
+        _mention_batches(cache, model)
     if model:
         counts = {model: counts.get(model, 0)}
     return _info(cache_file(), counts)
@@ -24,12 +27,24 @@ def clear_cache(model: str | None) -> CacheInfo:
         with closing(_open()) as cache:
             removed = cache.clear(model)
             counts = cache.counts()
+            _mention_batches(cache, model)
     except DamagedCacheError:
         if model:
             raise
         _set_aside(cache_file())
         return _info(cache_file(), {}, removed=0)
     return _info(cache_file(), counts, removed)
+
+
+def _mention_batches(cache: ReplyCache, model: str | None) -> None:
+    """Pending batches are paid for and not yet received, so clearing the cache keeps them."""
+    for name, owed in count_owed(cache).items():
+        if model in (None, name):
+            logging.getLogger("folkways").warning(
+                "Batches still owe %s of %s. Repeat their command to pick them up.",
+                count(owed, "reply", "replies"),
+                name,
+            )
 
 
 def _set_aside(damaged: Path) -> None:

@@ -36,18 +36,12 @@ class AnthropicModel(ServedModel):
 
     def post(self, request: Request, pieces: list[Piece], fields: dict[str, Any]) -> bytes:
         timeout = self.timeout(request)
-        headers = {}
-        if self.settings.api_version:
-            headers["anthropic-version"] = self.settings.api_version
-        content = [_content(piece) for piece in pieces if piece]
+        body = self.body(request, pieces, fields)
         try:
             response = self.client.messages.with_raw_response.create(
-                model=self.model,
-                max_tokens=request.decoding.max_tokens,
-                messages=[{"role": "user", "content": content}],
-                system=request.system or anthropic.omit,
-                extra_headers=headers | dict(self.settings.headers),
-                extra_body=fields | dict(self.settings.extra_body),
+                **{name: body.pop(name) for name in ("model", "max_tokens", "messages")},
+                extra_headers=self.headers(),
+                extra_body=body,
                 timeout=anthropic.Timeout(timeout, connect=min(timeout, CONNECT_SECONDS)),
             )
         except anthropic.APIStatusError as error:
@@ -55,6 +49,21 @@ class AnthropicModel(ServedModel):
         except anthropic.APIConnectionError as error:
             raise self.broken(error.__cause__ or error, request) from None
         return bytes(response.http_response.content)
+
+    def body(self, request: Request, pieces: list[Piece], fields: dict[str, Any]) -> dict[str, Any]:
+        content = [_content(piece) for piece in pieces if piece]
+        return {
+            "model": self.model,
+            "max_tokens": request.decoding.max_tokens,
+            "messages": [{"role": "user", "content": content}],
+            **({"system": request.system} if request.system else {}),
+            **fields,
+            **self.settings.extra_body,
+        }
+
+    def headers(self) -> dict[str, Any]:
+        version = self.settings.api_version
+        return ({"anthropic-version": version} if version else {}) | super().headers()
 
     def read(self, body: Any) -> list[Reply]:
         text = "".join(block["text"] for block in body["content"] if block["type"] == "text")

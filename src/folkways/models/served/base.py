@@ -145,6 +145,26 @@ class ServedModel(Model):
         note = self._deviations(fields, is_shrunk)
         return [replace(reply, note=note) for reply in replies]
 
+    def call_for(
+        self, request: Request, samples: int
+    ) -> tuple[dict[str, Any], dict[str, Any], str | None]:
+        """For a batch: the body that `generate` would send, its settings, and its replies' note."""
+        pieces, is_shrunk = self._attachments.pieces(request)
+        fields = self.fields(request, min(samples, _MOST_SAMPLES))
+        return self.body(request, pieces, fields), fields, self._deviations(fields, is_shrunk)
+
+    def replies_in(self, content: bytes, fields: dict[str, Any], note: str | None) -> list[Reply]:
+        """For a batch: read the answer to a call that `call_for` made."""
+        return [replace(reply, note=note) for reply in self._replies(content, fields.get("n", 1))]
+
+    def body(self, request: Request, pieces: list[Piece], fields: dict[str, Any]) -> dict[str, Any]:
+        """Return all the JSON of a call. A protocol with a batch service gives it."""
+        raise NotImplementedError
+
+    def headers(self) -> dict[str, Any]:
+        """Return the headers to send beside the SDK's own."""
+        return dict(self.settings.headers)
+
     def close(self) -> None:
         if self._client:
             self._client.close()

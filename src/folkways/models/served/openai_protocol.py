@@ -61,15 +61,18 @@ class OpenAIModel(ServedModel):
         return any(name != field and name not in self.rejected for name in _LIMIT_NAMES)
 
     def post(self, request: Request, pieces: list[Piece], fields: dict[str, Any]) -> bytes:
+        return self.send("/chat/completions", request, self.body(request, pieces, fields))
+
+    def body(self, request: Request, pieces: list[Piece], fields: dict[str, Any]) -> dict[str, Any]:
         content = [*map(_content, pieces)] if request.media else "\n".join(request.texts)
         system = [{"role": "system", "content": request.system}] if request.system else []
         messages = [*system, {"role": "user", "content": content}]
-        return self.send("/chat/completions", request, {"messages": messages, **fields})
+        return {"model": self.model, "messages": messages, **fields, **self.settings.extra_body}
 
     def send(self, path: str, request: Request, fields: dict[str, Any], files: Any = None) -> bytes:
         """Post a body as it is. The SDK's typed methods walk it, which costs more than the rest."""
         timeout = self.timeout(request)
-        headers = self._headers()
+        headers = self.headers()
         if files:
             headers["Content-Type"] = "multipart/form-data"
         options = {
@@ -90,7 +93,7 @@ class OpenAIModel(ServedModel):
         usage = Usage.of(body.get("usage"), "prompt_tokens", "completion_tokens")
         return [_reply(choice, usage, body.get("model")) for choice in body["choices"]]
 
-    def _headers(self) -> dict[str, Any]:
+    def headers(self) -> dict[str, Any]:
         """Return the user's headers, and omit those of the SDK that this server should not see."""
         omitted = [] if self.key else ["Authorization", "api-key"]
         if self.provider != "openai":
