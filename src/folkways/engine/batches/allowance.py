@@ -37,6 +37,10 @@ class Allowance:
         if self._price:
             self._budget.add(self._price.paid(request, reply))
 
+    def write_off(self, request: Request) -> None:
+        """Count a request that is left with the service, so that an audit's next run spends less."""
+        self._budget.spent += self.at_worst(request)
+
     @property
     def left(self) -> float | None:
         """What may still be spent, or None if nothing limits it."""

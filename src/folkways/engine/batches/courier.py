@@ -22,15 +22,15 @@ from folkways.core.request import Request
 from folkways.core.wording import count, printable
 from folkways.engine import retry
 from folkways.engine.batches.allowance import Allowance
-from folkways.engine.batches.job import Job
-from folkways.engine.batches.jobs import Jobs
+from folkways.engine.batches.jobs import Job, Jobs
 from folkways.engine.batches.packing import pack
+from folkways.engine.batches.refusals import as_passing, refusal
 from folkways.engine.batches.store import Batch, BatchStore, Call, disk_error
 from folkways.engine.cache import ReplyCache, identity_of
 from folkways.engine.progress import Progress
 from folkways.engine.scheduler import ReplyValidator
 from folkways.models.base import TransientError
-from folkways.models.batched.base import BatchService, Status, UndecidedError
+from folkways.models.batched.base import BatchService, Result, Status, UndecidedError
 from folkways.models.served.failures import HttpError
 
 _QUEUE_IS_FULL = "token_limit_exceeded"
@@ -113,6 +113,8 @@ class Courier:
                 _say(f"The service still has {batches} of this run. {_PICK_UP}")
             raise
         finally:
+            for job in self._away():
+                self._allowance.write_off(job.request)
             self._progress.note = ""
             self._service.close()
 
@@ -131,7 +133,9 @@ class Courier:
             self._jobs.finish(job, Reply.failed(reason))
         if self._pending:
             _say(f"The batch service keeps failing. {_PICK_UP}")
-            self._pending = {}
+
+    def _away(self) -> list[Job]:
+        return [job for jobs in self._pending.values() for job in jobs]
 
     def _collect(self) -> None:
         pending = {}
@@ -195,13 +199,14 @@ class Courier:
         calls = {call.keys[0]: call for call in batch.calls}
         for name, result in self._service.results(status):
             if call := calls.get(name):
-                self._jobs.settle(call, self._take(batch, call), result)
+                self._settle(batch, call, result)
         for at, fault in status.faults.items():
             if at is not None and 0 <= at < len(batch.calls):
-                self._jobs.settle(batch.calls[at], self._take(batch, batch.calls[at]), fault)
+                self._settle(batch, batch.calls[at], fault)
             elif not self._jobs.drops_a_field(batch.calls[0], fault):
-                self._jobs.fatal = self._refusal(fault)
-        rest = [job for call in batch.calls for job in self._take(batch, call)]
+                self._jobs.fatal = refusal(self._model, fault)
+        rest = self._jobs.among(batch.owed)
+        batch.taken.update(job.key for job in rest)
         if status.is_cancelled:  # someone meant it to stop
             self._stopped_because = f"the batch {batch.id} was cancelled"
         elif status.faults:
@@ -210,11 +215,11 @@ class Courier:
         else:
             self._jobs.fail(rest, "its batch expired, or ended without a result for it")
 
-    def _take(self, batch: Batch, call: Call) -> list[Job]:
-        """Claim a call's result for our jobs. Its other keys stay for the run that asked them."""
+    def _settle(self, batch: Batch, call: Call, result: Result) -> None:
+        """Take a call's result for our jobs. Its other keys stay for the run that asked them."""
         jobs = self._jobs.among(key for key in call.keys if key not in batch.taken)
+        self._jobs.settle(call, jobs, result)
         batch.taken.update(job.key for job in jobs)
-        return jobs
 
     def _put_away(self, batch: Batch) -> None:
         if any(self._cache.get(key) is None for key in batch.owed):
@@ -237,7 +242,7 @@ class Courier:
             self._stopped_because = f"the batch service's queue is full ({fault.message})"
 
     def _submit(self) -> None:
-        away = {job.key for jobs in self._pending.values() for job in jobs}
+        away = {job.key for job in self._away()}
         unsent = [job for job in self._jobs.open.values() if job.key not in away]
         unsent = [job for job in unsent if not self._jobs.take_from_cache(job)]
         while unsent and self._may_submit() and (chosen := self._choose(unsent)):
@@ -261,7 +266,7 @@ class Courier:
 
     def _choose(self, unsent: list[Job]) -> list[Job]:
         """Pick the first jobs for which the service's queue and the budget have room."""
-        away = [job for jobs in self._pending.values() for job in jobs]
+        away = self._away()
         is_trial = not self._jobs.has_replies and len(self._jobs.open) > PACE.large_run
         room = min(self._room, PACE.trial) if is_trial else self._room
         chosen = list(islice(unsent, max(0, room - len(away))))
@@ -329,34 +334,11 @@ class Courier:
                     f"The service does not know the batch {batch.id}. Use the key that submitted "
                     f"it. Or delete {self._store.path(batch)}, to submit and pay for it again."
                 )
-            try:
-                raise self._refusal(error, may_pass=True)
-            except TransientError as passing:
-                error = passing
+            error = as_passing(self._model, error)
         self._last_failure = str(error)
         if not self._has_answered and times >= retry.POLICY.first_contact_attempts:
             raise ModelError(f"No answer from {self._model.name}: {error}. Check its address.")
         self._pause = max(self._pause, min(error.wait or 0, retry.POLICY.longest_wait))
-
-    def _refusal(self, error: HttpError, may_pass: bool = False) -> ModelError:
-        """Say why no batch can succeed. With `may_pass`, raise `TransientError` if one might."""
-        reason = f"HTTP {error.status}: {error.message}"
-        if error.status in (404, 405, 501):
-            return ModelError(
-                f"The server of {self._model.name} has no batch service ({reason}). Check its "
-                "address, or repeat the command without --batch-api."
-            )
-        try:
-            error.reply_or_raise(self._model.name, self._model.service.key_variables[0])
-        except ModelError as lasting:
-            return lasting
-        except TransientError:
-            if may_pass:
-                raise
-        return ModelError(
-            f"The service rejected a whole batch for {self._model.name} ({error.message}). Mend "
-            "that, or repeat the command without --batch-api."
-        )
 
     def _announce(self, batch: Batch, doing: str, more: str) -> None:
         self._announced.add(batch.name)
@@ -364,7 +346,7 @@ class Courier:
 
     def _describe(self, trouble: str = "", done: int = 0) -> None:
         """Put what is awaited in the progress line."""
-        requests = count(sum(map(len, self._pending.values())), "request")
+        requests = count(len(self._away()), "request")
         parts = [f"waiting for {requests} in {count(len(self._pending), 'batch', 'batches')}"]
         parts += [f"{count(done, 'call')} done"] if done else []
         self._progress.note = ", ".join(filter(None, [*(parts if self._pending else []), trouble]))

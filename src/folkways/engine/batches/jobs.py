@@ -1,7 +1,8 @@
 """The open requests of one pass, and what each result in a batch means for them."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from folkways.core.errors import MediaError, ModelError
@@ -10,7 +11,6 @@ from folkways.core.request import Request
 from folkways.core.wording import shorten
 from folkways.engine import retry
 from folkways.engine.batches.allowance import Allowance
-from folkways.engine.batches.job import Job
 from folkways.engine.batches.store import Call
 from folkways.engine.cache import ReplyCache, identity_of, request_key
 from folkways.engine.cost import ABSURD_COUNTS, without_absurd_counts
@@ -23,6 +23,18 @@ from folkways.models.served.failures import HttpError
 
 # Each attempt may take a day, so there are fewer than of a direct call.
 _ATTEMPTS = {"failed": 3, "rejected field": 8}
+
+
+@dataclass(slots=True)
+class Job:
+    """A distinct request, with the tags of all who asked it."""
+
+    key: str
+    request: Request
+    tags: list[Any]
+    failures: Counter[str] = field(default_factory=Counter)
+    is_alone: bool = False
+    """Whether it may no longer share a call with the other samples of its prompt."""
 
 
 class Jobs:
@@ -60,9 +72,6 @@ class Jobs:
         if key in self.open:
             self.open[key].tags.append(tag)
         elif cached := self._cached(key, request):
-            self.has_replies = True
-            if not request.decoding.temperature:  # a sample holds an unknown share of its input
-                self._allowance.learn(request, cached)
             self._progress.cached += 1
             self._finished.append((tag, cached))
         else:
@@ -78,7 +87,7 @@ class Jobs:
     def take_from_cache(self, job: Job) -> bool:
         """Finish a job whose batch another run has read meanwhile, and return whether it had."""
         if reply := self._cached(job.key, job.request):
-            self._account(job, reply, 1)
+            self._allowance.pay(job.request, reply)
             self.finish(job, reply)
         return reply is not None
 
@@ -165,8 +174,12 @@ class Jobs:
         reply = self._cache.get(key)
         if reply is None:
             return None
+        reply = without_absurd_counts(reply)
         is_unusable = self._validator and not self._validator.is_met(reply)
         if is_unusable or self._model.doubts(request, reply):
             self._cache.forget(key)
             return None
-        return without_absurd_counts(reply)
+        self.has_replies = True
+        if not request.decoding.temperature:  # a sample holds an unknown share of its input
+            self._allowance.learn(request, reply)
+        return reply

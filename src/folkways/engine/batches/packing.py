@@ -6,7 +6,7 @@ from typing import IO
 
 from folkways.core.errors import MediaError
 from folkways.core.reply import Reply
-from folkways.engine.batches.job import Job
+from folkways.engine.batches.jobs import Job
 from folkways.engine.batches.store import Call
 from folkways.models.batched.base import BatchService
 

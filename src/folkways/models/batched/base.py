@@ -90,15 +90,20 @@ class BatchService(ABC):
     def results(self, status: Status) -> Iterator[tuple[str, Result]]:
         """Yields each call's name with its result. What is missing or unreadable is left out."""
         for path in status.files:
-            for line in self._lines(path):
+            rows = unreadable = 0
+            for line in filter(bytes.strip, self._lines(path)):
+                rows += 1
                 try:
                     # Python refuses to read an integer of thousands of digits.
                     row = json.loads(line, parse_int=float)
                     name, result = str(row["custom_id"]), self.result(row)
                 except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+                    unreadable += 1
                     continue
                 if result is not None:
                     yield name, result
+            if rows and unreadable == rows:  # a proxy's page must not make us pay for all again
+                raise TransientError("the service sent something other than a batch's results")
 
     def error(self, status: int, body: object) -> HttpError:
         """Read an error inside a batch as if a direct call had met it."""
