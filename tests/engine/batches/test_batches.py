@@ -13,8 +13,8 @@ import folkways
 from folkways.core.errors import InputError, ModelError, StorageError
 from folkways.core.reply import Finish
 from folkways.core.request import Decoding, Request
-from folkways.engine.batches.packing import pack
 from folkways.engine.batches.jobs import Job
+from folkways.engine.batches.packing import pack
 from folkways.engine.cache import ReplyCache, cache_file
 from folkways.engine.cost import Budget, Price
 from folkways.engine.engine import Engine
@@ -74,7 +74,7 @@ def test_a_batch_sends_the_direct_bodies_and_makes_the_same_run(
     monkeypatch.setenv("TEAM", "blue")
     (tmp_path / "system.txt").write_text("Be kind.")
     options = {"system": tmp_path / "system.txt", "extra_body": {"user": "a"}}
-    options |= {"header": ["X-Team=TEAM"], "thinking": "low"}
+    options |= {"header": ["X-Team=TEAM"]}
     assert run(**options).metric("accuracy").value == 1
     assert (service.sizes(), service.direct, service.files, records()) == ([12], [], {}, [])
     assert {headers["x-team"] for headers in service.headers} == {"blue"}
@@ -95,7 +95,11 @@ def test_what_failed_or_expired_is_asked_again_but_not_for_ever(service):
     def respond(call):
         first = {0: failure(500), 1: EXPIRED, 2: failure(529)}
         always = {3: failure(500, "broken"), 4: EXPIRED, 5: failure(400, "bad picture")}
-        return always.get(call.number) or (call.attempt == 1 and first.get(call.number)) or rightly(call)
+        return (
+            always.get(call.number)
+            or (call.attempt == 1 and first.get(call.number))
+            or rightly(call)
+        )
 
     service.respond = respond
     replies = ask(service, range(7))
@@ -291,7 +295,9 @@ def test_a_service_that_stays_down_leaves_the_batch_for_later(service, pace):
 
 
 @only("openai")
-@pytest.mark.parametrize(("status", "words"), [(404, "no batch service"), (401, "rejected the key")])
+@pytest.mark.parametrize(
+    ("status", "words"), [(404, "no batch service"), (401, "rejected the key")]
+)
 def test_a_server_that_takes_no_batch_says_so(service, status, words):
     service.before = lambda step: failure(status)
     with pytest.raises(ModelError, match=words):

@@ -44,7 +44,9 @@ def signal_at(service, data, out, step, number):
 @pytest.mark.parametrize("step", ["create", "results"])
 def test_a_kill_then_partial_failure_and_expiry(service, run, data, out, step):
     failures = {0: failure(500), 1: EXPIRED}
-    service.respond = lambda call: (call.attempt == 1 and failures.get(call.number)) or rightly(call)
+    service.respond = lambda call: (
+        (call.attempt == 1 and failures.get(call.number)) or rightly(call)
+    )
     assert signal_at(service, data, out, step, signal.SIGKILL)[0] == -signal.SIGKILL
     assert run().metric("accuracy").value == 1
     assert service.sizes() == [12, 2]

@@ -7,7 +7,7 @@ from folkways.core.request import Request
 from folkways.engine.cost import Budget, Price
 
 # Some models count over 25,000 tokens for a picture, where we estimate 800.
-_WORST_UNDERESTIMATE = {True: 40.0, False: 4.0}
+_WORST_UNDERESTIMATE = 40.0
 
 
 def at_half(price: Price | None) -> Price | None:
@@ -51,8 +51,7 @@ class Allowance:
     def at_worst(self, request: Request) -> float:
         if self._price is None:
             return 0.0
-        kind = bool(request.media)
-        ratio = self._underestimate.get(kind, _WORST_UNDERESTIMATE[kind])
+        ratio = self._underestimate.get(bool(request.media), _WORST_UNDERESTIMATE)
         received = max(self._longest, request.decoding.max_tokens)
         sent = replace(self._price, output=0).estimate(request)
         return ratio * sent + received * self._price.output / 1e6

@@ -122,7 +122,9 @@ class BatchService(ABC):
 
     def delete(self, path: str) -> None:
         with self.guarded():
-            self.client.delete(path, cast_to=bytes, options=self._options(self.model.timeout(_CALL)))
+            self.client.delete(
+                path, cast_to=bytes, options=self._options(self.model.timeout(_CALL))
+            )
 
     def close(self) -> None:
         if self._client:
