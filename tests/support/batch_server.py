@@ -248,7 +248,7 @@ def _anthropic_row(name, response):
 
 
 class _BatchHandler(_Handler):
-    def do_POST(self):
+    def _serve(self):
         content = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         headers = {name.lower(): value for name, value in self.headers.items()}
         response = self.server.owner.handle(self.command, self.path, headers, content)
@@ -257,4 +257,4 @@ class _BatchHandler(_Handler):
         else:
             self._send(response)
 
-    do_GET = do_DELETE = do_POST  # noqa: N815
+    do_GET = do_DELETE = do_POST = _serve  # noqa: N815

@@ -38,7 +38,7 @@ class Allowance:
             self._budget.add(self._price.paid(request, reply))
 
     def write_off(self, request: Request) -> None:
-        """Count a request that is left with the service, so that an audit's next run spends less."""
+        """Count a request that stays with the service, so an audit's next run spends less."""
         self._budget.spent += self.at_worst(request)
 
     @property

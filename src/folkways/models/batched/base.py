@@ -50,7 +50,7 @@ class UndecidedError(Exception):
 class BatchService(ABC):
     """A model's batch service. Its calls raise `HttpError` or `TransientError`."""
 
-    sdk: ClassVar[ModuleType]
+    sdk: ModuleType
     most_calls: ClassVar[int]
     most_bytes: ClassVar[int]
     opening: ClassVar[bytes] = b""
