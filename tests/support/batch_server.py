@@ -46,6 +46,8 @@ class BatchServer(Server):
         """How often each step was reached: upload, create, list, status, results or delete."""
         self.headers = []
         self.is_working = True
+        self.is_slow_to_import = False
+        self.azure_path = "/openai/v1"
         self.validate = lambda entries: []
         self.before = self.after = lambda step: None
         """Hooks around each step. What one returns is sent in place of the step's answer."""
@@ -61,7 +63,7 @@ class BatchServer(Server):
 
     def handle(self, method, address, headers, content):
         parts = urlsplit(address)
-        prefix = {"openai": "/v1", "azure": "/openai(?:/v1)?", "anthropic": "/v1/messages"}
+        prefix = {"openai": "/v1", "azure": self.azure_path, "anthropic": "/v1/messages"}
         routes = {
             "direct": "POST (?:/deployments/m)?(?:/chat/completions)?",
             "upload": "POST /files",
@@ -115,8 +117,6 @@ class BatchServer(Server):
     def _file(self, name, **_):
         status = "pending" if self.provider == "azure" and self._is_importing() else "processed"
         return Response({"id": name, "created_at": 1000 + len(self.batches), "status": status})
-
-    is_slow_to_import = False
 
     def _is_importing(self):
         return self.is_slow_to_import and not self.seen["file"]

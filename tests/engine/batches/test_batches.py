@@ -58,7 +58,8 @@ def interrupt(service, monkeypatch, numbers=range(6)):
     """Submit a batch, and press Ctrl-C while it is awaited."""
 
     def press(seconds):
-        raise KeyboardInterrupt
+        if service.batches:
+            raise KeyboardInterrupt
 
     service.is_working = False
     with monkeypatch.context() as patch:
@@ -74,7 +75,7 @@ def test_a_batch_sends_the_direct_bodies_and_makes_the_same_run(
     monkeypatch.setenv("TEAM", "blue")
     (tmp_path / "system.txt").write_text("Be kind.")
     options = {"system": tmp_path / "system.txt", "extra_body": {"user": "a"}}
-    options |= {"header": ["X-Team=TEAM"]}
+    options |= {"header": ["X-Team=TEAM"], "thinking": "low"}
     assert run(**options).metric("accuracy").value == 1
     assert (service.sizes(), service.direct, service.files, records()) == ([12], [], {}, [])
     assert {headers["x-team"] for headers in service.headers} == {"blue"}
@@ -311,6 +312,39 @@ def test_a_dead_address_stops_the_run(service, dead_url):
         ask(service)
 
 
+@only("anthropic")
+def test_thinking_is_asked_for_in_its_older_form_if_need_be(service, run):
+    def respond(call):
+        is_new = call.body["thinking"]["type"] == "adaptive"
+        return failure(400, "adaptive thinking is not supported") if is_new else rightly(call)
+
+    service.respond = respond
+    assert run(thinking="low").metric("accuracy").value == 1
+    assert service.sizes() == [12, 12]
+
+
+@only("openai")
+@pytest.mark.parametrize(
+    ("answer", "words"),
+    [(completion("", "length"), "ran out of tokens"), (failure(400, "no"), "in the same way")],
+)
+def test_a_useless_trial_stops_a_large_run(service, answer, words):
+    service.respond = lambda call: answer
+    with pytest.raises(ModelError, match=words):
+        ask(service, range(1001))
+    assert service.sizes() == [120]
+
+
+@only("azure")
+@pytest.mark.parametrize("path", ["/openai/v1", "/openai"])
+def test_azure_on_either_path_through_an_interrupt(service, monkeypatch, path):
+    monkeypatch.setenv("AZURE_OPENAI_API_KEY", "secret-key")
+    service.azure_path = path
+    interrupt(service, monkeypatch)
+    assert (texts(ask(service)), service.sizes()) == (right(), [6])
+    assert {headers["api-key"] for headers in service.headers} == {"secret-key"}
+
+
 @only("azure")
 def test_azure_imports_a_file_first(service):
     service.is_slow_to_import = True
@@ -340,6 +374,7 @@ def test_clearing_the_cache_keeps_what_is_pending(service, monkeypatch, caplog, 
 def test_a_record_that_cannot_be_used_is_never_paid_for_again_unasked(service, monkeypatch):
     interrupt(service, monkeypatch)
     [path] = records()
+    assert read_json(path)["format"] == 1
     record = read_json(path)
     for content, error, words in [
         (json.dumps(record | {"format": 2}), StorageError, "newer folkways"),

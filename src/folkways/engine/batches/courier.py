@@ -51,7 +51,7 @@ class Pace:
     most_open: int = 200_000
     """How many requests are held in memory. Later ones wait for these."""
     large_run: int = 1000
-    trial: int = 50
+    trial: int = 120
     """A large run sends so many requests first, since a batch of useless replies is paid for."""
 
 
@@ -203,7 +203,7 @@ class Courier:
         for at, fault in status.faults.items():
             if at is not None and 0 <= at < len(batch.calls):
                 self._settle(batch, batch.calls[at], fault)
-            elif not self._jobs.drops_a_field(batch.calls[0], fault):
+            elif not self._jobs.adapts_to(batch.calls[0], fault):
                 self._jobs.fatal = refusal(self._model, fault)
         rest = self._jobs.among(batch.owed)
         batch.taken.update(job.key for job in rest)
@@ -245,6 +245,10 @@ class Courier:
         away = {job.key for job in self._away()}
         unsent = [job for job in self._jobs.open.values() if job.key not in away]
         unsent = [job for job in unsent if not self._jobs.take_from_cache(job)]
+        if unsent and (false_start := self._jobs.false_start.error()):
+            if self._pending:  # they are paid for, and may prove it wrong
+                return
+            raise false_start
         while unsent and self._may_submit() and (chosen := self._choose(unsent)):
             try:
                 sent = self._send(chosen)
@@ -267,7 +271,7 @@ class Courier:
     def _choose(self, unsent: list[Job]) -> list[Job]:
         """Pick the first jobs for which the service's queue and the budget have room."""
         away = self._away()
-        is_trial = not self._jobs.has_replies and len(self._jobs.open) > PACE.large_run
+        is_trial = not self._jobs.is_tried and len(self._jobs.open) > PACE.large_run
         room = min(self._room, PACE.trial) if is_trial else self._room
         chosen = list(islice(unsent, max(0, room - len(away))))
         if (left := self._allowance.left) is None:
@@ -309,7 +313,7 @@ class Courier:
             if is_too_much:
                 self._send_less(batch, error)
             self._drop(batch)
-            if is_too_much or self._jobs.drops_a_field(calls[0], error):
+            if is_too_much or self._jobs.adapts_to(calls[0], error):
                 return set()
             raise
         except TransientError as error:

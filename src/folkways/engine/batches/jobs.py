@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -14,6 +15,7 @@ from folkways.engine.batches.allowance import Allowance
 from folkways.engine.batches.store import Call
 from folkways.engine.cache import ReplyCache, identity_of, request_key
 from folkways.engine.cost import ABSURD_COUNTS, without_absurd_counts
+from folkways.engine.false_start import FIRST_REPLIES, FalseStart, is_still_thinking
 from folkways.engine.progress import Progress
 from folkways.engine.scheduler import UNUSABLE, ReplyValidator
 from folkways.models.base import TransientError
@@ -56,8 +58,10 @@ class Jobs:
         self._validator = validator
         self._finished: list[tuple[Any, Reply]] = []
         self.open: dict[str, Job] = {}
-        self.has_replies = False
-        """Whether the model is known to answer these requests."""
+        self.false_start = FalseStart(model.name)
+        self._replies_seen = 0
+        self.is_tried = False
+        """Whether there has been a useful reply, or enough others to show a false start."""
         self.fatal: ModelError | None = None
         """Why no request can succeed. It is raised once the replies that were paid for are safe."""
 
@@ -93,12 +97,16 @@ class Jobs:
 
     def settle(self, call: Call, jobs: list[Job], result: Result) -> None:
         """Apply a call's result to those of its jobs that are ours."""
+        if not jobs:
+            return
         try:
             if isinstance(result, HttpError):
                 self._after_error(call, jobs, result)
                 return
             replies = self._model.replies_in(result, call.fields, call.note)
         except TransientError as error:
+            if error.discarded:
+                self._allowance.pay(jobs[0].request, without_absurd_counts(error.discarded))
             self.fail(jobs, str(error))
             return
         except ModelError as error:
@@ -115,6 +123,7 @@ class Jobs:
         for job in jobs:
             job.failures[kind] += 1
             if job.failures[kind] >= _ATTEMPTS[kind]:
+                self._see(job.request, Reply.failed(reason))
                 self.finish(job, Reply.failed(reason))
             else:
                 self._progress.retries += 1
@@ -128,19 +137,18 @@ class Jobs:
             self._progress.cached += len(job.tags) - 1
         self._finished += [(tag, reply) for tag in job.tags]
 
-    def drops_a_field(self, call: Call, error: HttpError) -> bool:
-        """Leave out from now on the setting that an error rejects, and return whether it does."""
-        rejected = error.rejected_field(call.fields)
-        if rejected and self._model.can_go_without(rejected):
-            self._model.rejected.add(rejected)
-            return True
+    def adapts_to(self, call: Call, error: HttpError) -> bool:
+        """Whether an error about a whole batch rejects a setting, which is then sent no more."""
+        with suppress(ModelError, TransientError):
+            for job in self.among(call.keys):
+                return self._model.after_error(error, job.request, call.fields) is None
         return False
 
     def _after_error(self, call: Call, jobs: list[Job], error: HttpError) -> None:
-        if self.drops_a_field(call, error):
+        reply = self._model.after_error(error, jobs[0].request, call.fields)
+        if reply is None:
             self.fail(jobs, f"HTTP {error.status}: {error.message}", "rejected field")
             return
-        reply = error.reply_or_raise(self._model.name, self._model.service.key_variables[0])
         for job in jobs:
             if reply.finish is not Finish.ERROR:
                 self._account(job, reply, 1)
@@ -148,10 +156,18 @@ class Jobs:
             elif "n" in call.fields:  # servers have many words for rejecting `n`
                 job.is_alone = True
             else:
+                self._see(job.request, reply)
                 self.finish(job, reply)
 
+    def _see(self, request: Request, reply: Reply) -> None:
+        self.false_start.see(request, reply)
+        self._replies_seen += 1
+        if not self.is_tried:
+            is_useful = reply.finish is not Finish.ERROR and not is_still_thinking(reply)
+            self.is_tried = is_useful or self._replies_seen >= FIRST_REPLIES
+
     def _account(self, job: Job, reply: Reply, samples: int) -> None:
-        self.has_replies = True
+        self._see(job.request, reply)
         self._allowance.learn(job.request, reply, samples)
         self._allowance.pay(job.request, reply)
         if ABSURD_COUNTS in (reply.note or ""):
@@ -179,7 +195,7 @@ class Jobs:
         if is_unusable or self._model.doubts(request, reply):
             self._cache.forget(key)
             return None
-        self.has_replies = True
+        self._see(request, reply)
         if not request.decoding.temperature:  # a sample holds an unknown share of its input
             self._allowance.learn(request, reply)
-        return reply
+        return self._model.recalled(request, reply)

@@ -129,6 +129,7 @@ class BatchService(ABC):
     def close(self) -> None:
         if self._client:
             self._client.close()
+            self._client = None
 
     @property
     def client(self) -> Any:

@@ -2,7 +2,8 @@
 
 import json
 import time
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from typing import IO, Any
 from urllib.parse import quote
 
@@ -11,6 +12,7 @@ import openai
 from folkways.models.base import TransientError
 from folkways.models.batched.base import BatchService, Mark, Result, Status
 from folkways.models.served.failures import HttpError
+from folkways.models.served.openai_protocol import OpenAIModel
 
 _ENDED = ("completed", "failed", "expired", "cancelled")
 _NOT_MADE = ("batch_expired", "batch_cancelled")
@@ -18,9 +20,11 @@ _IMPORT_SECONDS = 600
 
 
 class OpenAIBatches(BatchService):
+    model: OpenAIModel
     sdk = openai
     most_calls = 50_000
     most_bytes = 200_000_000
+    _has_answered = False
 
     @property
     def _endpoint(self) -> str:
@@ -93,6 +97,20 @@ class OpenAIBatches(BatchService):
 
     def discard(self, mark: Mark) -> None:
         self.delete(f"/files/{quote(str(mark['file']), safe='')}")
+
+    @contextmanager
+    def guarded(self) -> Iterator[None]:
+        """As a direct call does, turn to Azure's older path if the newer is unknown."""
+        try:
+            with super().guarded():
+                yield
+        except HttpError as error:
+            is_unknown = error.status == 404 and not self._has_answered
+            if not (is_unknown and self.model.leaves_azure_v1(self.model.client)):
+                raise
+            self.close()
+            raise TransientError(f"HTTP 404: {error.message}", "unreachable") from None
+        self._has_answered = True
 
     def _faults(self, batch: Any) -> dict[int | None, HttpError]:
         errors = (batch.get("errors") or {}).get("data") or []
