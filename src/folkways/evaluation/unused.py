@@ -8,6 +8,7 @@ from folkways.evaluation.workload import Workload
 from folkways.loading.backends import is_local, is_served, provider_of, unused_by_backends
 from folkways.loading.items import unused_by_source
 from folkways.loading.judges import unused_by_judge, wants_text_embedder
+from folkways.models.batched.registry import has_batch_service
 
 
 def unused_by_run(config: RunConfig, workload: Workload) -> Unused:
@@ -34,6 +35,8 @@ def unused_by_run(config: RunConfig, workload: Workload) -> Unused:
     has_helper = transcribes or _has_local_helper(config, workload)
     chat_models = [config.model, *config.judging.models]
     unused |= unused_by_backends(config.backend, chat_models, has_helper)
+    if config.cost.batch_api and all(has_batch_service(m) or is_local(m) for m in chat_models):
+        unused["concurrency"] = "the requests go in batches"
     if is_local(config.model):
         unused.pop("base_url", None)  # that is a mistake, and has a message of its own
     return unused

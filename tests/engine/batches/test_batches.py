@@ -352,6 +352,14 @@ def test_azure_imports_a_file_first(service):
 
 
 @only("openai")
+def test_a_run_says_what_it_waits_for(service, run, monkeypatch, capsys, warned):
+    monkeypatch.setattr("folkways.engine.progress._SECONDS_BETWEEN_LINES", 0)
+    run(concurrency=4)
+    assert "Asking: 0/12, waiting for 12 requests in 1 batch\n" in capsys.readouterr().err
+    assert warned() == ["concurrency"]
+
+
+@only("openai")
 def test_runs_that_overlap_share_a_batch(service, monkeypatch, capsys):
     interrupt(service, monkeypatch)
     assert "Repeat the command to pick up" in capsys.readouterr().err
