@@ -163,30 +163,58 @@ class ServedModel(Model):
             return [Reply.failed(str(error))] * len(requests)
         samples = min(len(requests), _MOST_SAMPLES)
         while True:
-            form = self._thinking_form
             fields = self.fields(request, samples)
             try:
                 body = self.post(request, pieces, fields)
                 replies = self._replies(body, fields.get("n", 1))
                 break
             except HttpError as error:
-                thinking = {name for one in self._thinking_forms(request) for name in one}
-                rejected = error.rejected_field([name for name in fields if name not in thinking])
-                if rejected and self.can_go_without(rejected):
-                    self.rejected.add(rejected)
+                reply = self.after_error(error, request, fields)
+                if reply is None:
                     continue
-                reply = error.reply_or_raise(self.name, self.service.key_variables[0])
-                has_failed = reply.finish is Finish.ERROR
-                if has_failed and thinking and error.is_about_thinking(self.model):
-                    self._give_up_thinking_form(form, request, reply)
-                    continue
-                if not has_failed or "n" not in fields:
-                    return [replace(reply, version=_VERSION)]
+                if reply.finish is not Finish.ERROR or "n" not in fields:
+                    return [reply]
                 samples = 1  # servers have many words for rejecting `n`
         if samples == 1 and len(requests) > 1:
             self.rejected.add("n")
-        note = self._note(request, fields, is_shrunk)
-        return [replace(one, note=_joined(note, one.note), version=_VERSION) for one in replies]
+        return _noted(replies, self._note(request, fields, is_shrunk))
+
+    def after_error(
+        self, error: HttpError, request: Request, fields: dict[str, Any]
+    ) -> Reply | None:
+        """Return the reply that an error amounts to, or None to ask again with other settings."""
+        forms = self._thinking_forms(request)
+        thinking = {name for one in forms for name in one}
+        rejected = error.rejected_field([name for name in fields if name not in thinking])
+        if rejected and self.can_go_without(rejected):
+            self.rejected.add(rejected)
+            return None
+        reply = error.reply_or_raise(self.name, self.service.key_variables[0])
+        if reply.finish is Finish.ERROR and thinking and error.is_about_thinking(self.model):
+            sent = (at for at, form in enumerate(forms) if form.items() <= fields.items())
+            self._give_up_thinking_form(next(sent, len(forms) - 1), request, reply)
+            return None
+        return replace(reply, version=_VERSION)
+
+    def call_for(
+        self, request: Request, samples: int
+    ) -> tuple[dict[str, Any], dict[str, Any], str | None]:
+        """For a batch: the body that `generate` would send, its settings, and its replies' note."""
+        pieces, is_shrunk = self._attachments.pieces(request)
+        fields = self.fields(request, min(samples, _MOST_SAMPLES))
+        return self.body(request, pieces, fields), fields, self._note(request, fields, is_shrunk)
+
+    def replies_in(self, content: bytes, fields: dict[str, Any], note: str | None) -> list[Reply]:
+        """For a batch: read the answer to a call that `call_for` made."""
+        return _noted(self._replies(content, fields.get("n", 1)), note)
+
+    def body(self, request: Request, pieces: list[Piece], fields: dict[str, Any]) -> dict[str, Any]:
+        """Return all the JSON of a call. A protocol with a batch service gives it."""
+        raise NotImplementedError
+
+    def headers(self) -> dict[str, Any]:
+        """Return the headers to send beside the SDK's own."""
+        return dict(self.settings.headers)
 
     def close(self) -> None:
         if self._client:
@@ -324,6 +352,10 @@ class ServedModel(Model):
             if any(usage := self.usage(body)):
                 error.discarded = Reply("", Finish.ERROR, *usage)
         return error
+
+
+def _noted(replies: list[Reply], note: str | None) -> list[Reply]:
+    return [replace(one, note=_joined(note, one.note), version=_VERSION) for one in replies]
 
 
 def _joined(*notes: str | None) -> str | None:

@@ -78,15 +78,18 @@ class OpenAIModel(ServedModel):
         return any(name != field and name not in self.rejected for name in _LIMIT_NAMES)
 
     def post(self, request: Request, pieces: list[Piece], fields: dict[str, Any]) -> bytes:
+        return self.send("/chat/completions", request, self.body(request, pieces, fields))
+
+    def body(self, request: Request, pieces: list[Piece], fields: dict[str, Any]) -> dict[str, Any]:
         content = [*map(_content, pieces)] if request.media else "\n".join(request.texts)
         system = [{"role": "system", "content": request.system}] if request.system else []
         messages = [*system, {"role": "user", "content": content}]
-        return self.send("/chat/completions", request, {"messages": messages, **fields})
+        return self.with_extra_body({"model": self.model, "messages": messages, **fields})
 
     def send(self, path: str, request: Request, fields: dict[str, Any], files: Any = None) -> bytes:
         """Post a body as it is. The SDK's typed methods walk it, which costs more than the rest."""
         timeout = self.timeout(request)
-        headers = self._headers()
+        headers = self.headers()
         if files:
             headers["Content-Type"] = "multipart/form-data"
         options = {
@@ -98,7 +101,7 @@ class OpenAIModel(ServedModel):
         try:
             return bytes(client.post(path, cast_to=bytes, body=body, files=files, options=options))
         except openai.APIStatusError as error:
-            if error.status_code == 404 and self._leaves_azure_v1(client):
+            if error.status_code == 404 and self.leaves_azure_v1(client):
                 return self.send(path, request, fields, files)
             raise HttpError.of(error.response, self.redact) from None
         except openai.APIConnectionError as error:
@@ -124,7 +127,7 @@ class OpenAIModel(ServedModel):
             received += reasoning
         return Usage(sent, max(received, (token_count(counts.get("total_tokens")) or 0) - sent))
 
-    def _leaves_azure_v1(self, client: openai.OpenAI) -> bool:
+    def leaves_azure_v1(self, client: openai.OpenAI) -> bool:
         """Turn to Azure's older path, if the newer was our guess. A gateway may have only that."""
         is_given = self.url.partition("?")[0].endswith("/openai/v1")
         if self.provider != "azure" or is_given or isinstance(client, openai.AzureOpenAI):
@@ -135,7 +138,7 @@ class OpenAIModel(ServedModel):
                 self._client = None  # it is not closed, as other calls may be using it
         return True
 
-    def _headers(self) -> dict[str, Any]:
+    def headers(self) -> dict[str, Any]:
         """Return the user's headers, and omit those of the SDK that this server should not see."""
         omitted = [] if self.key else ["Authorization", "api-key"]
         if self.provider != "openai":
