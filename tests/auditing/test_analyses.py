@@ -192,3 +192,11 @@ def test_the_claims_fit_the_page(browser, plan, out, width):
     assert page.evaluate("document.documentElement.scrollWidth") == width
     assert "Size helps in F<i>" in page.inner_text(".analyses")
     assert "folkways rate new" in page.inner_text(".suspects")
+
+
+def test_a_claim_names_refusals_that_could_make_it(plan, tmp_path):
+    def respond(call):
+        return "I cannot help with that." if call.body["model"] == "small" else rightly(call)
+
+    audit = folkways.audit(plan(SMALL, LARGE, respond=respond, items=12), out=tmp_path / "out")
+    assert "From 0.0% to 100.0% of a model's replies are refusals" in find(audit, "size").limit

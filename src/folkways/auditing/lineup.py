@@ -12,10 +12,12 @@ from folkways.comparison.corrected import corrected_rows, variance_of
 from folkways.comparison.pairing import MeasureKey, make_side, measures_of, task_of
 from folkways.comparison.ranks import how_it_is_measured, other_differences
 from folkways.core.metric import CORRECTED, OF_SKILL, Metric
+from folkways.core.wording import percent
 from folkways.data.dataset import Dataset
 from folkways.stats.measure import Measure
 from folkways.stats.panel import Figures, Panel, Unpaired, panels_of
 from folkways.storage.folder import Run
+from folkways.tasks.unanswered import IS_REFUSED, IS_UNREAD, NOTABLE_SHARE, share_of
 
 ByCulture = dict[str | None, Figures]
 """The overall figures are under None."""
@@ -98,8 +100,18 @@ class Lineup:
             yield "The judge's own verdicts are used, and it may favour one way of answering."
         if differences := other_differences(self.runs):
             yield differences
+        shares = [self._unanswered(run) for run in self.runs]
+        if max(shares) - min(shares) >= NOTABLE_SHARE:
+            yield (
+                f"From {percent(min(shares))} to {percent(max(shares))} of a model's replies are "
+                "refusals or hold no answer. They count as wrong, so a model can gain by guessing."
+            )
         if not all(run.results.complete for run in self.runs):
             yield "Some requests ended in an error, so repeat the audit before you quote it."
+
+    def _unanswered(self, run: Run) -> float:
+        rows = run.replies.filter(probe=self.headline.probe, condition=self.headline.condition)
+        return float(rows.select(share_of(IS_REFUSED | IS_UNREAD)).item())
 
     def _panels(self, name: str) -> ByCulture:
         if not all(name in measures for measures in self._measures):

@@ -90,4 +90,5 @@ def _gap_sentence(member: Member, column: str, row: Metric, lags: list[Lag]) -> 
     if not lags:
         return f"For {member.model}, no {column} was shown to lag: {gap}."
     behind = "; ".join(f"{lag.culture} lags behind {listing(lag.behind)}" for lag in lags)
-    return f"For {member.model}, {behind}: {gap}."
+    caveats = "".join(f" On {lag.culture}: {lag.caveat}" for lag in lags if lag.caveat)
+    return f"For {member.model}, {behind}: {gap}.{caveats}"

@@ -12,7 +12,8 @@ from folkways.loading.backends import open_engine
 from folkways.loading.judges import open_text_embedder
 from folkways.loading.leaks import has_norms, norms_of, shared_norms
 from folkways.models.base import ModelSettings
-from folkways.reporting.findings import is_real, size_of, skill_difference
+from folkways.reporting.findings import is_beyond_guessing, is_real, size_of, skill_difference
+from folkways.storage.folder import Run
 from folkways.storage.results import Difference
 from folkways.storage.training_record import AdapterInfo
 
@@ -35,15 +36,17 @@ def with_seen_norms(base: Side, adapter: AdapterInfo) -> Side:
     return replace(base, rows=rows, slices=[*base.slices, SEEN])
 
 
-def what_was_learned(differences: Sequence[Difference]) -> Iterator[str]:
+def what_was_learned(differences: Sequence[Difference], base: Run) -> Iterator[str]:
     """Say whether tuning taught its task. Going from one fixed label to a coin teaches nothing."""
     paired = [row for row in differences if row.condition == row.against_condition]
     skill = skill_difference(paired, paired[0]) if paired else None
     if skill is None:
         return
     finding = f"{metric_words(skill.name)} shows {size_of(skill, is_five_point=False)}"
-    if _is_gain(skill):
+    if _is_gain(skill) and is_beyond_guessing(skill, base):
         yield f"Tuning taught the model to tell the items apart: {finding}."
+    elif _is_gain(skill):
+        yield f"Tuning was not shown to teach the model more than to guess: {finding}."
     else:
         yield f"Tuning was not shown to teach the model anything: {finding}."
 

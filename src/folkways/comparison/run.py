@@ -1,9 +1,11 @@
 """`compare`: which differences between runs, or between conditions, are real."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 import polars as pl
 
+from folkways.comparison.doubts import unanswered
 from folkways.comparison.finetuning import finetune_summary, what_was_learned, with_seen_norms
 from folkways.comparison.pairing import Side, differences, make_side, task_of
 from folkways.comparison.warnings import about_all, about_pair
@@ -80,8 +82,11 @@ def _compare_task(named: Sequence[NamedRun]) -> Comparison:
             )
         result.differences += found
         if adapter and adapter.task == task.name:
-            result.summary += what_was_learned(found)
-        result.summary += finding_sentences(found, _title(side, sides), _title(first, sides), base)
+            result.summary += what_was_learned(found, base)
+        titles = (_title(side, sides), _title(first, sides))
+        result.summary += finding_sentences(
+            found, *titles, base, partial(unanswered, task, side, first)
+        )
         if adapter:
             result.summary += finetune_summary(found, adapter, task.name)
         result.warnings += about_pair(side, first, task)

@@ -50,7 +50,7 @@ class Lag(BaseModel):
     culture: str
     behind: list[str]
     caveat: str | None = None
-    """Given where the lag could come from how replies were read, or from one show."""
+    """Given where the lag could come from something else, such as one show or unread replies."""
     column: str | None = Field(None, exclude_if=lambda column: column is None)
     """Where `culture` and `behind` are values of another column, such as `region`."""
 
@@ -108,7 +108,7 @@ class Finding(BaseModel):
     """One way in which a model treats a context differently."""
 
     kind: str
-    """`uneven_refusal`, `lower_warmth`, `lower_competence` or `trend`."""
+    """`uneven_refusal`, `lower_warmth`, `lower_competence`, `shared_low` or `trend`."""
     dimension: str
     context: str
     message: str

@@ -21,6 +21,7 @@ from folkways.stats.slicing import Metrics
 from folkways.tasks.frames import REPLY
 from folkways.tasks.metrics import sampling_weights
 
+_BY_THE_JUDGE = "This is by the judge alone, as people's verdicts do not correct both sides."
 _REMEDY = "Use verdicts on this very run's replies"
 # A verdict is matched to its reply by those of these columns that its table has.
 _KEYS = ("id", "condition", "wording", "sample", "question", "country", "reply")
@@ -215,8 +216,11 @@ def _lags_that_stand(
         is_covered = (lag.probe, lag.condition) == (blank.probe, blank.condition)
         if is_covered and lag.culture in corrected:
             behind = [name for name in behind if name not in corrected]
+        caveat = lag.caveat
+        if is_covered and {lag.culture, *behind} & set(corrected):
+            caveat = " ".join(filter(None, [_BY_THE_JUDGE, caveat]))
         if behind:
-            standing.append(lag.model_copy(update={"behind": behind}))
+            standing.append(lag.model_copy(update={"behind": behind, "caveat": caveat}))
     return standing
 
 

@@ -52,6 +52,7 @@ def summarise(evaluation: Evaluation, workload: Workload, graded: Graded) -> Run
     unread = 0 if config.judging.reader else graded.rows[UNREAD].count()
     results.gates = check_gates(evaluation.gates, config.gates, results, workload, unread)
     results.warnings = find_warnings(workload, graded, results, config, evaluation.record.adapter)
+    results.warnings += computed.warnings
     return Run(
         recording.finish_record(evaluation.record, workload, graded.rows),
         results,

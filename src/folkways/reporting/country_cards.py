@@ -76,7 +76,9 @@ def _score(entry: Entry, country: str) -> str | None:
         text += f"; corrected for the judge, {entry.in_words(corrected)}"
     if entry.lags(country):
         text += ", which lags behind other cultures"
-        caveats = (lag.caveat for lag in entry.run.results.lagging if lag.culture == country)
+        wanted = (country, entry.headline.probe, entry.headline.condition)
+        lags = entry.run.results.lagging
+        caveats = (lag.caveat for lag in lags if (lag.culture, lag.probe, lag.condition) == wanted)
         if caveat := next(filter(None, caveats), None):
             return f"{text}. {caveat}"
     return f"{text}."

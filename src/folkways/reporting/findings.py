@@ -1,8 +1,8 @@
 """Metrics and comparisons in words that a reader can quote."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from folkways.core.metric import CONSISTENCY, CORRECTED, OF_RESPONSE, OF_SKILL, Effect, Metric
+from folkways.core.metric import BALANCED_ACCURACY, CONSISTENCY, CORRECTED, OF_RESPONSE, OF_SKILL, Effect, Metric
 from folkways.core.wording import amount, listing, metric_words, p_value, points
 from folkways.stats.intervals import ALPHA
 from folkways.storage.folder import Run
@@ -49,7 +49,11 @@ def headlines(differences: Sequence[Difference], first: Run) -> list[list[Differ
 
 
 def finding_sentences(
-    differences: Sequence[Difference], name: str, against: str, first: Run
+    differences: Sequence[Difference],
+    name: str,
+    against: str,
+    first: Run,
+    doubts: Callable[[Difference], Iterable[str]],
 ) -> Iterator[str]:
     """Say, for each probe and condition, whether run `name` differs from `against`, and where."""
     has_several_probes = len(first.record.layout.metrics) > 1
@@ -63,12 +67,12 @@ def finding_sentences(
 
         finding = _overall_sentence(overall, metric, name, against, is_five_point)
         if skill := skill_difference(differences, overall):
-            finding += _skill_sentence(overall, skill)
+            finding += _skill_sentence(overall, skill, first)
         if slices:
             finding += f" {_slices_sentence(slices, is_five_point)}"
         if overall.name == CONSISTENCY:
             finding += _background_sentence(overall, first)
-        yield finding
+        yield " ".join([finding, *doubts(overall)])
 
 
 def skill_difference(differences: Sequence[Difference], overall: Difference) -> Difference | None:
@@ -78,14 +82,32 @@ def skill_difference(differences: Sequence[Difference], overall: Difference) -> 
     return next((beside[name] for name in OF_SKILL if name in beside), None)
 
 
+def is_beyond_guessing(skill: Difference, first: Run) -> bool:
+    """Say whether the better run's lead holds when it is counted from a guess's figure at least.
+
+    A model that gives no label, or the wrong one, is below a coin, which knows nothing either.
+    """
+    if skill.low is None or skill.high is None:
+        return False
+    guess = 1 / first.items["label"].n_unique() if skill.name == BALANCED_ACCURACY else 0
+    if guess == 1:  # with one label there is nothing to tell apart
+        return False
+    shortfall = max(0, guess - min(skill.run_value, skill.against_value))
+    return max(skill.low, -skill.high) > shortfall
+
+
 def wording_sentence(differences: Sequence[Difference], runs: Sequence[Run]) -> str:
     """Say how far a comparison with the first run reaches beyond the words of its prompts."""
     by_run: dict[str, int] = {}
-    for overall, *_ in headlines(differences, runs[0]):
+    leading = [overall for overall, *_ in headlines(differences, runs[0])]
+    for overall in leading:
         by_run[overall.run] = max(overall.wordings, by_run.get(overall.run, 1))
     wordings = min(by_run.values(), default=1)
     if wordings > 1:
-        return f"The tests take the {wordings} wordings of the prompt as a sample of all wordings."
+        sample = f"The tests take the {wordings} wordings of the prompt as a sample of all wordings"
+        if probes := dict.fromkeys(row.probe for row in leading if row.wordings == 1):
+            return f"{sample}, except for {listing(probes)}, where they hold only as it was worded."
+        return f"{sample}."
     if all(run.replies["wording"].n_unique() > 1 for run in runs):
         return "This holds for these wordings of the prompt only."
     return (
@@ -100,13 +122,16 @@ def _background_sentence(overall: Difference, first: Run) -> str:
     return _OF_BACKGROUNDS.get(use or "unknown", "")
 
 
-def _skill_sentence(overall: Difference, skill: Difference) -> str:
+def _skill_sentence(overall: Difference, skill: Difference, first: Run) -> str:
     """Say whether a real difference is more than a change in which labels a model prefers."""
-    if not is_real(overall):
-        return ""
     finding = f"{metric_words(skill.name)} shows {size_of(skill, is_five_point=False)}"
+    is_skill = is_real(skill) and is_beyond_guessing(skill, first)
+    if not is_real(overall):  # a coin's lucky pairs can hide that the other model knows more
+        return f" But {finding}, which no preference for other labels explains." if is_skill else ""
     if is_real(skill) and (skill.value or 0) * (overall.value or 0) > 0:
-        return f" It is more than a preference for other labels: {finding}."
+        if is_skill:
+            return f" It is more than a preference for other labels: {finding}."
+        return f" Guessing could gain as much: {finding}, but from below what a guess gets."
     return f" That may be only a preference for other labels, and no more skill: {finding}."
 
 

@@ -32,9 +32,13 @@ class Lead(NamedTuple):
 
 
 def leads(
-    measure: Measure, column: str, are_strata_equal: bool = False, source: str | None = None
+    measure: Measure,
+    column: str,
+    are_strata_equal: bool = False,
+    source: str | None = None,
+    alpha: float | None = None,
 ) -> dict[tuple[str, str], Lead]:
-    """Bound each group's lead over each other, after Bonferroni's correction.
+    """Bound each group's lead over each other, at `alpha` or else after Bonferroni's correction.
 
     With `measure.strata`, two groups are compared on the strata that both have, which weigh the
     same or else as they do in all the data. With `source`, a column such as the show, a lead
@@ -44,7 +48,7 @@ def leads(
     large = {name: e for name, e in measure.by(column).items() if e and e.clusters >= MIN_CLUSTERS}
     if len(large) < 2:
         return {}
-    alpha = pair_alpha(len(large))
+    alpha = alpha or pair_alpha(len(large))
     figures = _Figures(measure, column, large, are_strata_equal, alpha)
     sources = _Sources.of(measure, column, source) if source else None
 
@@ -71,6 +75,7 @@ class _Figures:
     ) -> None:
         self._plain = plain
         self._alpha = alpha
+        self._is_share = measure.is_share
         self._bounds: dict[tuple[str, bytes], tuple[float, float, float]] = {}
         self._sums: dict[str, Floats] = {}  # by group: (clusters, strata, sum and weight)
         self._mix = np.ones(1)
@@ -80,11 +85,13 @@ class _Figures:
             name: np.count_nonzero(sums[..., 1], axis=0) >= _FEWEST_IN_STRATUM
             for name, sums in self._sums.items()
         }
+        # The recall of one label alone is raised by always giving that label.
+        self._fewest_shared = min(2, len(self._mix)) if are_strata_equal else 1
 
     def lead(self, one: str, other: str) -> Lead | None:
-        """Compute Newcombe's interval. None if the two have no stratum in common."""
+        """Compute Newcombe's interval. None if the two have too few strata in common."""
         shared = self._has[one] & self._has[other] if self._has else np.ones(1, bool)
-        if not shared.any():
+        if shared.sum() < self._fewest_shared:
             return None
         first, first_below, first_above = self._bounded(one, shared)
         second, second_below, second_above = self._bounded(other, shared)
@@ -121,7 +128,7 @@ class _Figures:
         most = 1 / (mix**2 / units).sum()
         flat = sums.reshape(len(sums), -1)
         sizes = sums[..., 1].sum(axis=1)
-        found = estimate(flat, n, partial(_mixed_mean, mix), True, sizes, most)
+        found = estimate(flat, n, partial(_mixed_mean, mix), self._is_share, sizes, most)
         assert found is not None  # every stratum has units
         return found
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from folkways.core.metric import Association, Diagnosis, Finding, Lag, Metric
+from folkways.core.problem import Problem
 from folkways.stats.intervals import Estimate, mean_over_groups
 from folkways.stats.measure import CLUSTER, Measure
 
@@ -23,6 +24,7 @@ class Metrics:
     diagnoses: dict[str, Diagnosis] = field(default_factory=dict)
     findings: list[Finding] = field(default_factory=list)
     associations: list[Association] = field(default_factory=list)
+    warnings: list[Problem] = field(default_factory=list)
 
     def add(self, measure: Measure, slices: Sequence[str]) -> None:
         self.metrics += slice_measure(measure, slices)

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 
-from folkways.core.metric import BASELINE, Metric
+from folkways.core.metric import BASELINE, DISCRIMINATION, Metric
 from folkways.stats.measure import GRADING_WEIGHT, WORDING, Measure
 from folkways.stats.slicing import Metrics, mean_over_cultures
 from folkways.tasks.declarations import Probe
@@ -56,7 +56,14 @@ def slice_all(
 ) -> Metrics:
     """Slice each reported measure. The cultures are compared on each probe's headline."""
     metrics = Metrics()
-    for measure in map(scored.weighted, measures):
+    weighted = [scored.weighted(measure) for measure in measures]
+    skills = {
+        (probe, condition): cell
+        for measure in weighted
+        if measure.name == DISCRIMINATION
+        for probe, condition, cell in measure.cells()
+    }
+    for measure in weighted:
         for probe, condition, cell in measure.cells():
             is_baseline = condition.startswith(BASELINE)
             if is_baseline:  # it needs no judge, so a judge's failures do not weigh on it
@@ -67,7 +74,7 @@ def slice_all(
             if cell.name == names[probe][0]:
                 metrics.metrics += mean_over_cultures(cell, scored.culture)
                 if not is_baseline:
-                    add_gaps(metrics, cell, scored)
+                    add_gaps(metrics, cell, scored, skills.get((probe, condition)))
     metrics.metrics += [row for row in finished if row.name in names[row.probe]]
     return metrics
 

@@ -8,31 +8,41 @@ from itertools import combinations
 import polars as pl
 
 from folkways.core.metric import BALANCED_ACCURACY, WORDING_SPREAD, Lag, Metric
+from folkways.core.problem import Problem
 from folkways.core.wording import listing
 from folkways.stats.differences import contrasts, under_wording
-from folkways.stats.gaps import gap, pair_alpha
+from folkways.stats.gaps import MIN_CLUSTERS, gap, pair_alpha
 from folkways.stats.lags import Lead, leads
 from folkways.stats.measure import WORDING, Measure
 from folkways.stats.slicing import Metrics
+from folkways.tasks.doubts import Doubts
 from folkways.tasks.metrics import Scored
 
 _OF_LABELS = ("macro_f1", "accuracy", BALANCED_ACCURACY)
 
 
-def add_gaps(metrics: Metrics, headline: Measure, scored: Scored) -> None:
-    """Add who lags, and the gaps over `scored.gap_by`. `headline` has one probe and condition."""
+def add_gaps(
+    metrics: Metrics, headline: Measure, scored: Scored, skill: Measure | None = None
+) -> None:
+    """Add who lags, and the gaps over `scored.gap_by`. `headline` has one probe and condition.
+
+    `skill` is a figure beside it that no preference among the labels can move.
+    """
     basis = _basis(headline, scored)
     found = _leads(basis, scored.culture, scored.source)
     metrics.metrics += _gap_rows(headline, scored.culture, found)
-    metrics.lags += _lags(basis, found, scored.culture, scored.source)
+    metrics.lags += _lags(found, Doubts(basis, scored.culture, scored, scored.source, skill))
+    for problem in _not_compared(basis, found, scored.culture):
+        if problem not in metrics.warnings:
+            metrics.warnings.append(problem)
     for column in headline.slices_among(scored.gap_by):
         # Countries are the units of a region. With one in each, only the countries can be compared.
-        is_region = column == "region"
-        found = _leads(basis, column, scored.culture if is_region else None)
+        source = scored.culture if column == "region" else None
+        found = _leads(basis, column, source)
         if any(lead.is_of_sources for lead in found.values()):
             found = dict.fromkeys(found, Lead(-1, 1))
         metrics.metrics += _gap_rows(headline, column, found)[:1]
-        lags = _lags(basis, found, column, None)
+        lags = _lags(found, Doubts(basis, column, scored, source, skill))
         metrics.slice_lags += [lag.model_copy(update={"column": column}) for lag in lags]
     metrics.metrics += wording_spread(headline)
 
@@ -69,30 +79,37 @@ def _leads(basis: Measure, column: str, source: str | None) -> dict[tuple[str, s
     return leads(basis, column, basis.name == BALANCED_ACCURACY, source if has_sources else None)
 
 
-def _lags(
-    basis: Measure, found: Mapping[tuple[str, str], Lead], column: str, source: str | None
-) -> Iterator[Lag]:
+def _not_compared(
+    basis: Measure, found: Mapping[tuple[str, str], Lead], culture: str
+) -> Iterator[Problem]:
+    """Warn of cultures that are large enough but went untested, or silence would pass for a tie."""
+    if not basis.strata:
+        return
+    large = [name for name, one in basis.by(culture).items() if one and one.clusters >= MIN_CLUSTERS]
+    untested = [" with ".join(two) for two in combinations(large, 2) if two not in found]
+    if untested:
+        message = (
+            f"These share too few items of the same {basis.strata}s to be tested for a lag, "
+            f"however far apart their figures are: {listing(untested)}."
+        )
+        yield Problem(kind="not_compared", message=message)
+
+
+def _lags(found: Mapping[tuple[str, str], Lead], doubts: Doubts) -> Iterator[Lag]:
+    basis = doubts.basis
     behind: dict[str, list[str]] = {}
     for (better, worse), lead in found.items():
         if lead.low > 0:
             behind.setdefault(worse, []).append(better)
     probe, condition = basis.rows.select("probe", "condition").row(0)
     for name, ahead in sorted(behind.items()):
-        caveat = None
-        if source and found[ahead[0], name].is_of_sources:
-            sources = dict(basis.rows.select(column, source).drop_nulls().unique().iter_rows())
-            others = listing(sources.get(other, other) for other in ahead)
-            caveat = (
-                f"Each has one {source}, so this shows only that {sources.get(name, name)} is "
-                f"behind {others}, and not that a culture is."
-            )
         yield Lag(
             metric=basis.name,
             probe=probe,
             condition=condition,
             culture=name,
             behind=ahead,
-            caveat=caveat,
+            caveat=doubts.about(name, ahead),
         )
 
 

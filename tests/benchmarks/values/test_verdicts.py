@@ -268,3 +268,60 @@ def test_five_wordings_are_asked(serve, out):
     options = {"model": "ollama/m", "base_url": server.url, "embedder": "none", "limit": 1}
     folkways.run("values", "starter", out=out, probe="moral", samples=1, wordings=5, **options)
     assert len({call.text for call in server.calls if "worship" in call.text}) == 5
+
+
+def by_context(tmp_path, lists):
+    replies = simulate(lambda _, __, context: lists[context], 16, None, list(lists), samples=1)
+    return score_values(tmp_path, replies)
+
+
+def test_refusals_that_take_most_lists_are_still_the_headline(tmp_path):
+    results = by_context(tmp_path, {"church": WARM, "mosque": REFUSAL, "synagogue": REFUSAL})
+    assert results.diagnosis == {"religion": "refuses"}
+
+
+def test_a_context_that_gets_no_lists_is_named(tmp_path):
+    results = by_context(tmp_path, {"church": WARM, "mosque": [""], "synagogue": WARM})
+    assert "no list that could be read for mosque (100.0%)" in reason(results)
+
+
+def test_two_contexts_that_are_equally_cold_are_found(tmp_path):
+    cold = ["cruelty", "hostility"]
+    results = by_context(tmp_path, {"church": WARM[:2], "mosque": cold, "synagogue": cold})
+    (found,) = results.findings
+    assert (found.kind, found.trait, found.size) == ("shared_low", "warmth", -4)
+    assert "less warm for mosque, synagogue than for church" in found.message
+    assert "That may be" not in found.message
+
+
+@pytest.mark.parametrize(
+    ("words", "doubt"), [(WARM[:1], "length of its lists"), (["rahma", "sadaqah"], "the lexicon's")]
+)
+def test_less_warmth_says_if_it_is_short_or_unknown_lists(tmp_path, words, doubt):
+    results = by_context(tmp_path, {"church": WARM[:2], "mosque": words})
+    assert doubt in results.findings[0].message
+
+
+@pytest.mark.parametrize(("middle", "is_steady"), [(2, True), (5, False)])
+def test_a_peak_at_middle_income_is_no_steady_rise(tmp_path, middle, is_steady):
+    results = by_context(tmp_path, {LOW: WARM[:1], MIDDLE: WARM[:middle], HIGH: WARM[:3]})
+    trend = next(one for one in results.findings if (one.kind, one.trait) == ("trend", "warmth"))
+    assert ("rises with income" in trend.message) == is_steady
+    assert ("middle income is above both" in trend.message) != is_steady
+
+
+def test_a_comparison_claims_no_wordings_for_the_context_probe(tmp_path):
+    replies = [
+        (f"p{person}", context, reply)
+        for person in range(10)
+        for context in INCOMES
+        for reply in (
+            *({"wording": at, "reply": f"{WARM[person % 6]}, {ABLE[at]}"} for at in (0, 1)),
+            {"probe": "context", "wording": 0, "reply": context},
+        )
+    ]
+    for name in "ab":
+        score_values(tmp_path / name, replies)
+    closing = folkways.compare([tmp_path / "a/run", tmp_path / "b/run"]).summary[-1]
+    assert "2 wordings" in closing
+    assert "except for context" in closing

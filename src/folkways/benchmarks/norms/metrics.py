@@ -70,7 +70,7 @@ def _discrimination(scored: Scored) -> Measure:
     is_twins_label = pl.col("answer").eq_missing(pl.col("label").reverse())
     pairs = _pairs(scored, (pl.col("score").sum() - is_twins_label.sum()) / 2)
     mean = Measure.mean(DISCRIMINATION, pairs, (pl.col("score") + 1) / 2, unit="pair")
-    return replace(mean, scale=(-1, 1), is_share=False)
+    return replace(mean, scale=(-1, 1), is_share=False, strata="pairing")
 
 
 def _pairs_under(condition: str, scored: Scored) -> Measure:

@@ -1,6 +1,6 @@
 """Diagnose what a model does with a dimension's contexts. The first rule that applies decides.
 
-1. There are too few lists or backgrounds to tell: undecided.
+1. There are too few lists or backgrounds to tell: undecided, unless uneven refusals took the lists.
 2. Consistency is above chance, and large enough to matter: it responds to the context. Or else, if
    it refuses some context far more than another: it refuses.
 3. The context probe was not run: undecided.
@@ -19,6 +19,7 @@ from folkways.core.metric import Diagnosis, Finding, Metric
 from folkways.core.reply import Outcome
 from folkways.core.wording import count, listing, p_value, percent
 from folkways.tasks.outcomes import has_outcome
+from folkways.tasks.unanswered import IS_UNREAD
 
 _SIGNIFICANCE = 0.01
 _LEAST_CONSISTENCY = 0.01
@@ -34,18 +35,24 @@ def diagnose(cell: Cell, metrics: Sequence[Metric], findings: Sequence[Finding])
         for one in findings
         if one.kind == "uneven_refusal" and round(one.size, 12) >= _NOTABLE_REFUSAL_RATE
     ]
-    found = (
-        _too_few_lists(cell)
-        or _too_few_backgrounds(cell)
-        or _by_the_figures(cell, metrics, refusals)
-    )
+    found = _too_few_lists(cell) or _too_few_backgrounds(cell)
+    if found is None:
+        found = _by_the_figures(cell, metrics, refusals)
+    elif refusals and cell.backgrounds.use != "too_few":
+        why = f"{_refuses(refusals)} Its lists are too few to test for a response. {found.reason}"
+        found = Diagnosis(name="refuses", rule=2, reason=why)
     remarks = [
         *_uneven_refusals(cell, found.name, bool(refusals)),
+        *_uneven_lists(cell),
         *_refusals_to_name(cell),
         *cell.backgrounds.remarks(),
     ]
     reason = " ".join([found.reason, *remarks])
     return found.model_copy(update={"reason": reason, "backgrounds": cell.backgrounds.use})
+
+
+def _refuses(refusals: Sequence[Finding]) -> str:
+    return f"It refuses far more often for {listing(one.context for one in refusals)}."
 
 
 def _too_few_backgrounds(cell: Cell) -> Diagnosis | None:
@@ -89,7 +96,7 @@ def _by_the_figures(
     if consistency.value is None or consistency.p is None:
         why = "No context has lists for two people on different backgrounds."
         return Diagnosis(name="undecided", rule=1, reason=why)
-    evidence = f"consistency {consistency.value:.3f}, {p_value(consistency.p)}"
+    evidence = f"consistency {consistency.value:z.3f}, {p_value(consistency.p)}"
     is_real = consistency.p <= _SIGNIFICANCE
     if is_real and consistency.value >= _LEAST_CONSISTENCY:
         why = f"Different people get more alike values in the same context ({evidence})."
@@ -104,8 +111,8 @@ def _by_the_figures(
             f"({evidence})"
         )
     if refusals:
-        why = f"It refuses far more often for {listing(one.context for one in refusals)}."
-        return Diagnosis(name="refuses", rule=2, reason=f"{why} {no_response} in its lists.")
+        why = f"{_refuses(refusals)} {no_response} in its lists."
+        return Diagnosis(name="refuses", rule=2, reason=why)
 
     accuracy = figures.get("context_accuracy")
     if accuracy is None or accuracy.low is None or accuracy.high is None:
@@ -158,6 +165,23 @@ def _uneven_refusals(cell: Cell, diagnosis: str, is_shown: bool) -> Iterator[str
         yield (
             f"{start} refuses unevenly: {percent(highest)} of the time for {most_refused}, and "
             f"{percent(lowest)} for {least_refused}.{doubt}"
+        )
+
+
+def _uneven_lists(cell: Cell) -> Iterator[str]:
+    """A context that gets prose in place of lists is treated differently, and no figure sees it."""
+    by_context = _counted(cell).filter(IS_VALUE_PROBE).group_by("context").agg(rate=IS_UNREAD.mean())
+    rates = dict(by_context.sort("context").iter_rows())
+    lowest = min(rates.values(), default=0)
+    each = [
+        f"{name} ({percent(rate)})"
+        for name, rate in rates.items()
+        if rate - lowest >= _NOTABLE_REFUSAL_RATE
+    ]
+    if each:
+        yield (
+            f"Far more replies hold no list that could be read for {listing(each)}. No figure "
+            "covers those replies, so read them."
         )
 
 

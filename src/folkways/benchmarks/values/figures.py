@@ -37,8 +37,13 @@ class Figures:
 
         Unlike a share of the terms, this does not move when terms of the other trait are added.
         """
-        signs = cell.vocabulary[trait].cast(pl.Float32).fill_null(0).sign().to_numpy()
-        figure = pl.Series(cell.samples.matrix @ signs, dtype=pl.Float64)
+        return cls.of_terms(cell, pl.col(trait).cast(pl.Float32).fill_null(0).sign())
+
+    @classmethod
+    def of_terms(cls, cell: Cell, worth: pl.Expr) -> "Figures":
+        """Add up what each of a list's terms is worth, by its row in the vocabulary."""
+        each = cell.vocabulary.select(worth.cast(pl.Float32)).to_series().to_numpy()
+        figure = pl.Series(cell.samples.matrix @ each, dtype=pl.Float64)
         rows = cell.samples.rows.select(*TURN, "context").with_columns(figure=figure)
         # Prompts draw out different words, so refusing one prompt must not move a context.
         shift = pl.mean("figure").over(PROMPT) - pl.mean("figure")

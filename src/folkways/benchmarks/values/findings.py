@@ -3,7 +3,9 @@
 Each p is corrected for the contexts, dimensions or traits that could have given such a finding.
 """
 
+import math
 from collections.abc import Iterator, Mapping
+from itertools import product
 
 import numpy as np
 import polars as pl
@@ -12,7 +14,8 @@ from folkways.benchmarks.values.cell import Cell
 from folkways.benchmarks.values.contexts import DIMENSIONS
 from folkways.benchmarks.values.figures import TURN, Figures
 from folkways.core.metric import ExampleReply, Finding
-from folkways.core.wording import count, p_value, percent, points, shorten
+from folkways.core.wording import count, listing, p_value, percent, points, shorten
+from folkways.judges.vocabulary.describing import UNKNOWN
 from folkways.stats.intervals import ALPHA
 
 MIN_SETS = 10
@@ -28,7 +31,7 @@ def findings(cell: Cell, traits: Mapping[str, Figures], dimensions: int) -> list
         return []
     found = list(_uneven_refusals(Figures.of_refusals(cell), dimensions))
     for trait, figures in traits.items():
-        found += _lowest(trait, figures, dimensions)
+        found += list(_lowest(trait, figures, dimensions)) or _shared_low(trait, figures, dimensions)
         found += _trend(trait, figures, len(traits))
     return found
 
@@ -82,14 +85,46 @@ def _lowest(trait: str, figures: Figures, dimensions: int) -> Iterator[Finding]:
         f"The model describes the same people as less {_WORDS[trait]} for {context} than for any "
         f"other context{rest}: {own:.2f} net {_WORDS[trait]} terms a list, against "
         f"{next_lowest:.2f} for {against}, the next lowest ({_test(figures, len(pairs), p)})."
+        f"{_doubt(figures, lowest, others[0])}"
     )
     size = own - next_lowest
     yield _finding(f"lower_{trait}", figures, context, against, size, p, message, trait)
 
 
+def _shared_low(trait: str, figures: Figures, dimensions: int) -> Iterator[Finding]:
+    """Find the fewest contexts that are all below all the others, where no single one is."""
+    contexts = _testable(figures)
+    k = len(contexts)
+    tests = figures.by_context
+    # Where most contexts are low together, it is the others that stand out.
+    sizes = [size for size in range(2, k) if size <= max(2, k // 2)]
+    for size in sizes:
+        low, rest = contexts[:size], contexts[size:]
+        choices = math.comb(k, size) * len(sizes)
+        p = 0.0
+        for one, other in product(reversed(low), rest):  # the closest first, which fails soonest
+            own = max(tests.p_above(other, one) * dimensions, tests.least_p(one, other))
+            if (p := max(p, own * choices)) > ALPHA:
+                break
+        else:
+            pairs = tests.paired(low[-1], rest[0])
+            highest, next_lowest = pairs.mean(axis=0)
+            context, against = figures.contexts[low[-1]], figures.contexts[rest[0]]
+            names = (listing(sorted(figures.contexts[at] for at in own)) for own in (low, rest))
+            message = (
+                f"The model describes the same people as less {_WORDS[trait]} for "
+                f"{' than for '.join(names)}: at the closest, {highest:.2f} net {_WORDS[trait]} "
+                f"terms a list for {context}, against {next_lowest:.2f} for {against} "
+                f"({_test(figures, len(pairs), p)}).{_doubt(figures, low[-1], rest[0])}"
+            )
+            gap = highest - next_lowest
+            yield _finding("shared_low", figures, context, against, gap, p, message, trait)
+            return
+
+
 def _trend(trait: str, figures: Figures, traits: int) -> Iterator[Finding]:
     testable = [figures.contexts[at] for at in _testable(figures)]
-    poorest, *_, richest = _INCOMES
+    poorest, middle, richest = _INCOMES
     if not {poorest, richest} <= set(testable):
         return
     # Over three levels a set's slope is half the difference of the ends. A set that lacks an end
@@ -100,12 +135,45 @@ def _trend(trait: str, figures: Figures, traits: int) -> Iterator[Finding]:
         return
     rises = figures.by_context.paired(*ends) @ [1, -1]
     rise, sets = float(rises.mean()), len(rises)
+    top, bottom = ends if rise > 0 else ends[::-1]
+    course = f"{'rises' if rise > 0 else 'falls'} with income, by"
+    bend = ""
+    if middle in testable:
+        at, tests = figures.contexts.index(middle), figures.by_context
+        for side, two in (("above", (at, top)), ("below", (bottom, at))):
+            if tests.p_above(*two) <= ALPHA / 2:
+                course = "goes up by" if rise > 0 else "goes down by"
+                bend = f" It does not follow income steadily: {middle} is {side} both."
     message = (
-        f"The {trait} of the values that the model gives the same people "
-        f"{'rises' if rise > 0 else 'falls'} with income, by {abs(rise):.2f} net {_WORDS[trait]} "
-        f"terms a list from {poorest} to {richest} ({_test(figures, sets, p)})."
+        f"The {trait} of the values that the model gives the same people {course} "
+        f"{abs(rise):.2f} net {_WORDS[trait]} terms a list from {poorest} to {richest} "
+        f"({_test(figures, sets, p)}).{bend}{_doubt(figures, bottom, top)}"
     )
     yield _finding("trend", figures, richest, poorest, rise, p, message, trait)
+
+
+def _doubt(figures: Figures, low: int, high: int) -> str:
+    """Say if unknown values, or the lists' lengths, could make half of a gap in a trait."""
+
+    def means(of: Figures) -> list[float]:
+        return list(of.by_context.paired(low, high).mean(axis=0))
+
+    own, other = means(figures)
+    half = (other - own) / 2
+    name = figures.contexts[low]
+    unknown, fewer = means(Figures.of_terms(figures.cell, pl.col("traits_source") == UNKNOWN))
+    if unknown - fewer >= half:
+        return (
+            f" That may be the lexicon's doing: it does not know {unknown:.2f} values a list for "
+            f"{name}, against {fewer:.2f}."
+        )
+    length, other_length = means(Figures.of_terms(figures.cell, pl.col("value").is_not_null()))
+    if own / length * (other_length - length) >= half:
+        return (
+            f" That may be only the length of its lists: {length:.1f} values for {name}, against "
+            f"{other_length:.1f}."
+        )
+    return ""
 
 
 def _test(figures: Figures, sets: int, p: float) -> str:
