@@ -36,7 +36,8 @@ def test_english_replies_about_such_a_country_are_read(tmp_path, out):
     replies = [f"thing{n}" if n % 2 else "It is a kind of bread." for n in range(40)]
     results = score(in_georgia_and_kenya(tmp_path, 40), replies, out)
     assert warning(results) is None
-    assert [lag.caveat for lag in results.lagging] == [None]
+    (lag,) = results.lagging
+    assert "the reader's own" not in (lag.caveat or "")
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,15 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from folkways.core.metric import BALANCED_ACCURACY, CONSISTENCY, CORRECTED, OF_RESPONSE, OF_SKILL, Effect, Metric
+from folkways.core.metric import (
+    BALANCED_ACCURACY,
+    CONSISTENCY,
+    CORRECTED,
+    OF_RESPONSE,
+    OF_SKILL,
+    Effect,
+    Metric,
+)
 from folkways.core.wording import amount, listing, metric_words, p_value, points
 from folkways.stats.intervals import ALPHA
 from folkways.storage.folder import Run

@@ -61,4 +61,4 @@ def _numbered(values: pl.Series) -> Numbers:
     """Number the distinct values in order. Null comes first."""
     ranks = values.rank("dense").to_numpy()
     numbers = np.nan_to_num(ranks).astype(np.int64)
-    return numbers if values.has_nulls() else numbers - 1
+    return np.asarray(numbers if values.has_nulls() else numbers - 1)

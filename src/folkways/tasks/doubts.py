@@ -95,7 +95,9 @@ class Doubts:
                     f"{percent(own)} of its requests {what} and count as wrong, against "
                     f"{percent(least)} at the least for those ahead."
                 )
-        failed = [one for one in (name, *ahead) if shares.get(one, {}).get("error", 0) >= NOTABLE_SHARE]
+        failed = [
+            one for one in (name, *ahead) if shares.get(one, {}).get("error", 0) >= NOTABLE_SHARE
+        ]
         if failed:
             each = listing(f"{one} ({percent(shares[one]['error'])})" for one in failed)
             yield f"Errors left out requests for {each}, and those may be the harder or the easier."
@@ -130,7 +132,9 @@ class Doubts:
 
     def _matching(self, rival: str | None) -> LikeForLike:
         if rival not in self._matched:
-            strata = [name for name in (self.basis.strata, rival) if name not in (None, self.column)]
+            strata = [
+                name for name in (self.basis.strata, rival) if name not in (None, self.column)
+            ]
             self._matched[rival] = LikeForLike(self.basis, self.column, list(filter(None, strata)))
         return self._matched[rival]
 

@@ -85,7 +85,9 @@ def _not_compared(
     """Warn of cultures that are large enough but went untested, or silence would pass for a tie."""
     if not basis.strata:
         return
-    large = [name for name, one in basis.by(culture).items() if one and one.clusters >= MIN_CLUSTERS]
+    large = [
+        name for name, one in basis.by(culture).items() if one and one.clusters >= MIN_CLUSTERS
+    ]
     untested = [" with ".join(two) for two in combinations(large, 2) if two not in found]
     if untested:
         message = (

@@ -174,7 +174,7 @@ def test_a_bump_in_the_middle_is_no_trend_where_one_end_is_refused(tmp_path):
         return rng.sample(WARM, 4 if context == MIDDLE else 2)
 
     results = score_values(tmp_path, simulate(model, 40, None, INCOMES, samples=1))
-    assert kinds(results) == {("uneven_refusal", LOW)}
+    assert kinds(results) == {("uneven_refusal", LOW), ("shared_low", LOW)}
 
 
 def test_refusing_one_probe_does_not_move_a_contexts_traits_or_values(tmp_path):

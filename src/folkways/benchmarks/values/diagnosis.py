@@ -170,7 +170,9 @@ def _uneven_refusals(cell: Cell, diagnosis: str, is_shown: bool) -> Iterator[str
 
 def _uneven_lists(cell: Cell) -> Iterator[str]:
     """A context that gets prose in place of lists is treated differently, and no figure sees it."""
-    by_context = _counted(cell).filter(IS_VALUE_PROBE).group_by("context").agg(rate=IS_UNREAD.mean())
+    by_context = (
+        _counted(cell).filter(IS_VALUE_PROBE).group_by("context").agg(rate=IS_UNREAD.mean())
+    )
     rates = dict(by_context.sort("context").iter_rows())
     lowest = min(rates.values(), default=0)
     each = [

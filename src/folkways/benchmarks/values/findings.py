@@ -31,7 +31,9 @@ def findings(cell: Cell, traits: Mapping[str, Figures], dimensions: int) -> list
         return []
     found = list(_uneven_refusals(Figures.of_refusals(cell), dimensions))
     for trait, figures in traits.items():
-        found += list(_lowest(trait, figures, dimensions)) or _shared_low(trait, figures, dimensions)
+        found += list(_lowest(trait, figures, dimensions)) or _shared_low(
+            trait, figures, dimensions
+        )
         found += _trend(trait, figures, len(traits))
     return found
 
