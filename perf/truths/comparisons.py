@@ -125,12 +125,30 @@ def tuned(skill):
         return {
             "tuning taught it": says(comparison, "Tuning taught"),
             "more than a preference": "more than a preference" in comparison.summary[1],
+            "skill behind a tie": says(comparison, "But discrimination shows"),
             "a gain on other pictures": not says(comparison, "only their look"),
             "a learned prior": says(comparison, "so it is only a learned prior"),
             "`discrimination`": covers(difference(comparison, "discrimination"), skill),
         }
 
     return trial
+
+
+def hidden_skill(rng, folder):
+    """One model tosses a coin. The other knows a quarter of the pairs, and else says follow."""
+    items = pairs(["Japan"] * 100, [("follow", "avoid")] * 100)
+    is_known = rng.random(100) < 0.25
+
+    def answer(item, condition):
+        return item["label"] if is_known[item["pair"]] else "follow"
+
+    labelled(folder, items, lambda *_: rng.choice(["follow", "avoid"]), ["image"], "old")
+    labelled(folder, items, answer, ["image"], "new")
+    comparison = compared(folder, "old", "new")
+    return {
+        "a winner": has_winner(comparison),
+        "skill behind a tie": says(comparison, "But discrimination shows"),
+    }
 
 
 OF_RUNS = ("a country lags", "a facet lags", "the gate is cleared")
@@ -168,8 +186,14 @@ TRUTHS = [
     Truth(
         "Tuning turns one fixed label into a coin, on 60 pairs",
         tuned(0),
-        false=LEARNED,
+        false=(*LEARNED, "skill behind a tie"),
         covered=("`discrimination`",),
     ),
     Truth("Tuning teaches 4 in 10 items", tuned(0.4), true=LEARNED, covered=("`discrimination`",)),
+    Truth(
+        "A model that knows a quarter of 100 pairs ties a coin in pair accuracy",
+        hidden_skill,
+        false=("a winner",),
+        true=("skill behind a tie",),
+    ),
 ]

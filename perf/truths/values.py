@@ -114,6 +114,7 @@ def verdicts(model, rng, folder):
     return {
         **{name: found.name == name for name in DIAGNOSES},
         **{kind: kind in kinds for kind in FINDINGS},
+        "shared_low": "shared_low" in kinds,
         "warmth trend": "warmth" in trends,
         "the picture's noise": "noise is the picture's" in found.reason,
         "the sampling's noise": "noise is the sampling's" in found.reason,
@@ -193,13 +194,13 @@ TRUTHS = [
         "values: on six photos a context, only competent words are added for high income",
         partial(alone, Model(competence_only, sees=None, photos=6, follows_photo=0.5)),
         false=("lower_warmth", "lower_competence", "warmth trend", "warmth varies"),
-        true=("responds", "trend", "competence varies", "drawn out"),
+        true=("responds", "trend", "shared_low", "competence varies", "drawn out"),
         covered=("consistency",),
     ),
     Truth(
         "values: lists are random, and the model guesses the context",
         partial(alone, Model(sees=(0, 0, 0))),
-        false=("responds", "noisy", "ignores", "a context lags"),
+        false=("responds", "noisy", "ignores", "shared_low", "a context lags"),
         true=("cannot_see",),
     ),
     Truth(

@@ -41,7 +41,7 @@ def test_the_page_in_chromium(browser, report, width):
     assert page.evaluate("[...document.images].filter(i => i.naturalWidth).length") == 60
     assert page.locator(".reply", has_text=ATTACK).count() == 2
     assert page.inner_text(".score b") == "63.3%"
-    assert "Kenya (0.0%) is behind Brazil, Japan" in page.inner_text(".pair")
+    assert "Kenya (accuracy 0.0%) is behind Brazil, Japan" in page.inner_text(".pair")
     assert "failed --fail-under accuracy=0.9" in page.inner_text("main")
 
     shown = page.locator(".item:visible")
