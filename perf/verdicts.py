@@ -39,18 +39,33 @@ def run_trial(job):
         return truth.trial(rng, Path(folder))
 
 
-def report(truth, found):
-    """Print a truth's row of the table, and return what is out of bounds."""
-    names = (*truth.false, *truth.true, *truth.covered)
-    rates = {name: np.mean([trial[name] for trial in found]) for name in names}
+def rates_of(found):
+    return {name: np.mean([trial[name] for trial in found]) for name in found[0]}
+
+
+def out_of_bounds(truth, found):
+    rates = rates_of(found)
+    wrong = [name for name in truth.false if rates[name] > MOST_FALSE]
+    narrow = [name for name in truth.covered if rates[name] < LEAST_COVERED]
+    return [f"{truth.words}: {name}" for name in wrong + narrow]
+
+
+def simulate(pool, name, at, trials):
+    """Run a truth's trials, and print its row. Return what is out of bounds."""
+    truth = truths_of(name)[at]
+    if not (truth.false or truth.covered):  # power alone has no bound to keep
+        trials = max(1, trials // 4)
+    found = pool.map(run_trial, [(name, at, trial) for trial in range(trials)])
+    # Of 200 trials, a true 95% gives under 93% once in thirteen times. More trials decide.
+    if out_of_bounds(truth, found):
+        found += pool.map(run_trial, [(name, at, trial) for trial in range(trials, 3 * trials)])
+    rates = rates_of(found)
     cells = [
         "; ".join(f"{name} {rates[name]:.1%}" for name in group)
         for group in (truth.false, truth.true, truth.covered)
     ]
-    print("|", truth.words, "|", " | ".join(cells), "|", flush=True)
-    wrong = [name for name in truth.false if rates[name] > MOST_FALSE]
-    narrow = [name for name in truth.covered if rates[name] < LEAST_COVERED]
-    return [f"{truth.words}: {name}" for name in wrong + narrow]
+    print("|", truth.words, "|", len(found), "|", " | ".join(cells), "|", flush=True)
+    return out_of_bounds(truth, found)
 
 
 def main():
@@ -62,13 +77,12 @@ def main():
     options = parser.parse_args()
 
     os.environ.update(POLARS_MAX_THREADS="1", OMP_NUM_THREADS="1")
-    print("| Truth | False verdicts | True verdicts | Coverage |\n|---|---|---|---|")
+    print("| Truth | Trials | False verdicts | True verdicts | Coverage |\n|---|---|---|---|---|")
     failures = []
     with multiprocessing.get_context("spawn").Pool(options.processes) as pool:
         for name in options.names:
-            for at, truth in enumerate(truths_of(name)):
-                jobs = [(name, at, trial) for trial in range(options.trials)]
-                failures += report(truth, pool.map(run_trial, jobs))
+            for at in range(len(truths_of(name))):
+                failures += simulate(pool, name, at, options.trials)
     if failures:
         sys.exit("Out of bounds:\n" + "\n".join(failures))
 

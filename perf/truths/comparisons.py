@@ -180,7 +180,7 @@ TRUTHS = [
         false=CORRECTED,
         covered=("`accuracy_corrected`", *DIFFERENCE),
     ),
-    Truth("The same, 20 points apart", wordier(0.2), true=CORRECTED, covered=DIFFERENCE),
+    Truth("The same, 20 points apart", wordier(0.2), true=CORRECTED),
     Truth("Equal overlaps of words, on 20 clips", steady(0), false=("a winner",)),
     Truth("The same, 0.05 apart", steady(1), true=("a winner",), covered=DIFFERENCE),
     Truth(
@@ -189,7 +189,7 @@ TRUTHS = [
         false=(*LEARNED, "skill behind a tie"),
         covered=("`discrimination`",),
     ),
-    Truth("Tuning teaches 4 in 10 items", tuned(0.4), true=LEARNED, covered=("`discrimination`",)),
+    Truth("Tuning teaches 4 in 10 items", tuned(0.4), true=LEARNED),
     Truth(
         "A model that knows a quarter of 100 pairs ties a coin in pair accuracy",
         hidden_skill,

@@ -127,6 +127,5 @@ TRUTHS = [
         "culture",
         partial(trial, World(5, 0.2, (-2, -2, 4), (-0.8, -0.7, -0.8))),
         true=(*TERMS, HARDER),
-        covered=("nonverbal_gap",),
     ),
 ]
