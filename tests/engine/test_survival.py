@@ -26,6 +26,10 @@ def start(*arguments):
     return subprocess.Popen(command(*arguments), stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
 
 
+def names_in(folder):
+    return {path.name for path in folder.iterdir()}
+
+
 def stored(out):
     return [(out / name).read_bytes() for name in ("results.json", "replies.jsonl")]
 
@@ -64,7 +68,9 @@ def test_a_kill_while_writing_leaves_a_folder_that_the_command_accepts(serve, da
     assert subprocess.run([python, "-c", script, *arguments]).returncode == -signal.SIGKILL
     assert not (out / "results.json").exists()
     assert run(data, server, out).metric("accuracy").value == 0.75
-    assert (len(server.calls), len(list(out.iterdir()))) == (12, 6)
+    assert len(server.calls) == 12
+    run(data, server, out.with_name("undisturbed"))
+    assert names_in(out) == names_in(out.with_name("undisturbed"))
 
 
 @pytest.mark.slow
