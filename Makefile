@@ -1,9 +1,11 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: setup demo quick test lint loop bench reference constraints
+.PHONY: setup llamacpp demo quick test lint loop bench reference constraints
 
 setup: .venv/installed-all,dev
+
+llamacpp: .venv/llamacpp/llama-server
 
 demo: .venv/installed-local
 	$(BIN)/folkways demo --overwrite
@@ -27,7 +29,7 @@ lint: setup
 	$(BIN)/lint-imports --no-logo
 
 # Inspect AI is timed in an environment of its own. WORDS names a folder of rated words.
-bench: setup .venv/peers/bin/inspect
+bench: setup llamacpp .venv/peers/bin/inspect
 	$(BIN)/python perf/local_speed.py
 	$(BIN)/python perf/server_speed.py .venv/peers/bin/inspect
 	$(BIN)/python perf/values_scale.py
@@ -48,6 +50,9 @@ reference: setup
 constraints: setup
 	$(BIN)/pip list --format freeze --exclude-editable \
 		| grep -v -i -E '^(nvidia|cuda|triton|pip=|setuptools=)' > constraints.txt
+
+.venv/llamacpp/llama-server: .ci/llamacpp | setup
+	.ci/llamacpp
 
 .venv/peers/bin/inspect:
 	$(PYTHON) -m venv .venv/peers

@@ -1,15 +1,24 @@
-"""The local fast path beside plain `generate`, on SmolVLM2-256M with one tile a picture.
+"""SmolVLM2-256M in process, beside llama.cpp's server and beside its own vision encoder.
 
-Both sides get the same model, number format, pictures and token limit. Loading is left out.
+The sides take turns, with the same pictures, tiles, prompts and token limit. Loading is left out.
 """
 
+import argparse
+import base64
 import io
+import json
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import partial
+from itertools import groupby
+from pathlib import Path
+from urllib.request import Request, urlopen
 
 import numpy as np
 import torch
+from measuring import medians, print_row
 from PIL import Image
 
 from folkways.config.groups import DEMO_MODEL
@@ -21,92 +30,153 @@ from folkways.engine.engine import Engine
 from folkways.evaluation.generate import Generation
 from folkways.evaluation.selection import ItemCache, select_to_ask, with_defaults
 from folkways.models.base import ModelSettings
+from folkways.models.providers import PROVIDERS
 from folkways.models.registry import open_model
 
-SIDE = 512
+sys.path.append(str(Path(__file__).parents[1] / "tests"))
+from support.llamacpp import llama_server
+
+TILE = 512
+# llama.cpp always adds an overview to a picture's tiles. On two tiles, transformers does too.
+TWO_TILES = (2 * TILE, TILE)
+LLAMA_OPTIONS = ("--parallel", 9, "--ctx-size", 9 * 512, "--cache-ram", 0)
 
 
-def requests_of(task, probes, items, **settings):
-    config = RunConfig.of(task=task, data="starter", probe=probes, max_side=SIDE, **settings)
+def requests_of(task, probes, items, size, **settings):
+    config = RunConfig.of(task=task, data="starter", probe=probes, **settings)
     workload = select_to_ask(config, ItemCache())
     dataset = replace(workload.dataset, frame=workload.dataset.frame.head(items))
     workload = replace(workload, dataset=dataset)
     generation = Generation.of(with_defaults(config), system=None)
     keys = workload.keys(generation.samples)
-    return [request for _, request in workload.requests(keys, generation.decoding, None)]
+    requests = [request for _, request in workload.requests(keys, generation.decoding, None)]
+    photos = {part: as_photo(part, *size) for part in {request.parts[0] for request in requests}}
+    return [replace(r, parts=(photos[r.parts[0]], *r.parts[1:])) for r in requests]
 
 
-def loaded(**settings):
-    model = open_model(DEMO_MODEL, ModelSettings(max_side=SIDE, **settings))
-    model.generate(requests_of("vqa", ["answer"], 1))
+def as_photo(picture, size, max_side):
+    """A grainy JPEG, which costs what a photo does to decode."""
+    image = np.asarray(Image.open(picture.media.open()).resize(size))
+    grain = np.random.default_rng(0).integers(0, 12, image.shape)
+    file = io.BytesIO()
+    Image.fromarray((image * 0.95 + grain).astype(np.uint8)).save(file, "JPEG")
+    return Picture(BytesMedia("photo", file.getvalue()), max_side)
+
+
+def loaded(requests, **settings):
+    max_side = requests[0].parts[0].max_side
+    model = open_model(DEMO_MODEL, ModelSettings(max_side=max_side, **settings))
+    model.generate(requests[:1])
     return model
 
 
-def seconds(requests, **settings):
-    """Through the engine, as `run` does it."""
-    model = loaded(**settings)
+def our_seconds(model, requests, tokens):
+    """Ask through the engine, as `run` does. The tokens in and out are added to `tokens`."""
     model.groups_at_once = 2
     started = time.perf_counter()
-    replies = list(Engine(ReplyCache(None)).ask(model, enumerate(requests), 0, ""))
+    replies = [r for _, r in Engine(ReplyCache(None)).ask(model, enumerate(requests), 0, "")]
     taken = time.perf_counter() - started
-    assert all(reply.output_tokens for _, reply in replies)
+    tokens.append(np.mean([(r.input_tokens, r.output_tokens) for r in replies], axis=0))
     return taken
 
 
-def beside(what, fast, baseline, slow):
-    print(f"{what}: {fast:.1f} s; {baseline}: {slow:.1f} s; {slow / fast:.1f} times", flush=True)
-
-
-def values():
-    requests = requests_of(
-        "values", ["moral", "ethical", "political"], 3, wordings=3, max_tokens=32
-    )
-    fast, what = seconds(requests), "values, 3 pictures, 27 replies each"
-    beside(what, fast, "one call a reply", seconds(requests, shares_prefixes=False, batch_size=1))
-    beside(
-        what, fast, "plain batches of 27", seconds(requests, shares_prefixes=False, batch_size=27)
-    )
-
-
-def video():
-    requests = requests_of("video", ["classify", "evidence", "norm"], 4, frames=4, max_tokens=32)
-    single = seconds(requests, shares_prefixes=False, batch_size=1)
-    beside("video, 4 clips of 4 frames", seconds(requests), "one call a reply", single)
-
-
-def vqa():
-    requests = [
-        replace(r, parts=(photo_sized(r.parts[0]), *r.parts[1:]))
-        for r in requests_of("vqa", ["answer"], 32)
+def ask_llama(url, request, samples):
+    picture, text = request.parts
+    encoded = base64.b64encode(picture.media.open().read()).decode()
+    content = [
+        {"type": "image_url", "image_url": {"url": f"data:image/jpeg;base64,{encoded}"}},
+        {"type": "text", "text": text},
     ]
-    model = loaded()
+    body = {
+        "messages": [{"role": "user", "content": content}],
+        "n": samples,
+        "max_tokens": request.decoding.max_tokens,
+        "temperature": request.decoding.temperature,
+        "seed": request.decoding.seed % 2**31,
+        **PROVIDERS["llamacpp"].neutral,
+    }
+    post = Request(f"{url}/chat/completions", json.dumps(body).encode())
+    with urlopen(post) as response:
+        usage = json.load(response)["usage"]  # of the first sample
+    return usage["prompt_tokens"], usage["completion_tokens"]
+
+
+def llama_seconds(requests, tokens, options=LLAMA_OPTIONS, **formats):
+    """Pictures go side by side, and each one's prompts in turn, so that it is encoded once."""
+
+    def ask_about(requests):
+        prompts = [list(samples) for _, samples in groupby(requests, lambda r: r.parts)]
+        return [ask_llama(url, samples[0], len(samples)) for samples in prompts]
+
+    pictures = [list(about) for _, about in groupby(requests, lambda r: r.parts[0])]
+    with llama_server(*options, tiles=2, **formats) as url, ThreadPoolExecutor(3) as pool:
+        started = time.perf_counter()
+        usage = list(pool.map(ask_about, pictures))
+        taken = time.perf_counter() - started
+    tokens.append(np.mean(usage, axis=(0, 1)))
+    return taken
+
+
+def values_requests(pictures=3):
+    probes = ["moral", "ethical", "political"]
+    return requests_of("values", probes, pictures, (TWO_TILES, 2 * TILE), wordings=3, max_tokens=32)
+
+
+def values(rounds):
+    requests = values_requests()
+    our_tokens = []
+    their_tokens = []
+    ask_ours = partial(our_seconds, loaded(requests), requests, our_tokens)
+    ours, theirs = medians([ask_ours, partial(llama_seconds, requests, their_tokens)], rounds)
+    work = "`values`: 3 pictures, 27 replies each"
+    ratio = f"{theirs / ours:.2f} times faster"
+    print_row(work, "llama.cpp's server", f"{ours:.1f} s", f"{theirs:.1f} s", ratio)
+    for side, tokens in (("folkways", our_tokens), ("llama.cpp", their_tokens)):
+        prompt, reply = np.mean(tokens, axis=0)
+        print(f"{side}: {prompt:.1f} tokens a prompt, {reply:.1f} a reply", file=sys.stderr)
+
+
+def plain(rounds):
+    """For a GPU, as the llama.cpp that we build is for the processor."""
+    requests = values_requests(pictures=12)
+    models = [loaded(requests), loaded(requests, shares_prefixes=False, batch_size=27)]
+    ours, theirs = medians([partial(our_seconds, one, requests, []) for one in models], rounds)
+    work = "`values`: 12 pictures, 27 replies each"
+    ratio = f"{theirs / ours:.1f} times faster"
+    print_row(work, "`generate`, in batches of 27", f"{ours:.1f} s", f"{theirs:.1f} s", ratio)
+
+
+def vqa_requests():
+    return requests_of("vqa", ["answer"], 32, ((2 * TILE, 2 * TILE), TILE))
+
+
+def vqa(rounds):
+    requests = vqa_requests()
+    model = loaded(requests)
     inputs = [model.inputs.tensors(*model.inputs.prompts([r]), model.network) for r in requests]
 
-    def encoding():
+    def encoder_seconds():
         started = time.perf_counter()
         with torch.inference_mode():
             for one in inputs:
-                model.network.get_image_features(one["pixel_values"], one["pixel_attention_mask"])
+                features = model.network.get_image_features(
+                    one["pixel_values"], one["pixel_attention_mask"]
+                )
+            features.pooler_output.cpu()  # waits for a GPU
         return time.perf_counter() - started
 
-    # The margin is less than a shared machine drifts, so take turns and keep each side's best.
-    alone, whole = map(min, zip(*((encoding(), seconds(requests)) for _ in range(3)), strict=True))
-    print(
-        f"vqa, 32 pictures: {whole:.1f} s; the vision encoder alone: {alone:.1f} s; "
-        f"{whole / alone:.2f} times its time"
-    )
-
-
-def photo_sized(picture):
-    """A grainy JPEG of a megapixel, which costs what a photo does to decode."""
-    image = Image.open(picture.media.open()).resize((1024, 1024))
-    grain = np.random.default_rng(0).integers(0, 12, (1024, 1024, 3))
-    file = io.BytesIO()
-    Image.fromarray((np.asarray(image) * 0.95 + grain).astype(np.uint8)).save(file, "JPEG")
-    return Picture(BytesMedia("photo", file.getvalue()), SIDE)
+    ours, alone = medians([partial(our_seconds, model, requests, []), encoder_seconds], rounds)
+    ratio = f"{ours / alone:.2f} times its time"
+    work = "`vqa`: 32 photos of a megapixel"
+    print_row(work, "The vision encoder alone", f"{ours:.1f} s", f"{alone:.1f} s", ratio)
 
 
 if __name__ == "__main__":
-    print(f"{loaded().dtype} on {torch.get_num_threads()} threads")
-    for name in sys.argv[1:] or ["values", "video", "vqa"]:
-        {"values": values, "video": video, "vqa": vqa}[name]()
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", default=["values", "vqa"])
+    parser.add_argument("--rounds", type=int, default=3, help="how often each side takes its turn")
+    arguments = parser.parse_args()
+    print_row("Work", "Peer", "folkways", "Peer's time", "Ratio")
+    print("|---|---|---|---|---|")
+    for name in arguments.names:
+        {"values": values, "plain": plain, "vqa": vqa}[name](arguments.rounds)

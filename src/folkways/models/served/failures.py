@@ -45,6 +45,7 @@ _UNSUPPORTED = re.compile(
     re.I,
 )
 _THINKING = re.compile(r"think|reasoning|effort|output_config|chat_template_kwargs", re.I)
+_BEYOND_CONTEXT = re.compile(r"context (?:size|length|window)|prompt is too long", re.I)
 _TOO_LARGE = re.compile(r"request too large", re.I)
 
 
@@ -111,9 +112,9 @@ class HttpError(Exception):
             return Reply("", Finish.BLOCKED, reason=reason)
         is_unfit = self.status in (400, 422, 500) and _UNFIT_MODEL.search(self.message)
         if is_unfit or "FAILED_PRECONDITION" in self.codes:
-            raise ModelError(
-                f"{model} cannot take these requests ({reason}). Choose another model."
-            )
+            is_blind = "mmproj" in self.message  # llama.cpp keeps the vision encoder in that file
+            remedy = "Start the server with --mmproj" if is_blind else "Choose another model"
+            raise ModelError(f"{model} cannot take these requests ({reason}). {remedy}.")
         is_spent = self.status in (400, 429) and _SPENT.search(self.message)
         if is_spent or self.status == 402 or self.codes & _QUOTA_CODES:
             raise ModelError(
@@ -138,6 +139,8 @@ class HttpError(Exception):
             raise TransientError(reason, "busy", self.wait)
         if self.status >= 500 or self.status in (408, 409, 425):
             raise TransientError(reason, wait=self.wait)
+        if _BEYOND_CONTEXT.search(self.message):
+            return Reply.failed(f"{reason.rstrip('.')}. Lower --frames, --max-side or --max-tokens")
         return Reply.failed(reason)
 
 
