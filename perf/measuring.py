@@ -1,9 +1,11 @@
 """Time a whole command, and find its peak memory."""
 
 import os
+import statistics
 import subprocess
 import sys
 import time
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 FOLKWAYS = str(Path(sys.executable).with_name("folkways"))
@@ -27,3 +29,9 @@ def measure_processor(*command, **options):
         sys.exit(f"{command} failed:\n{complaints.decode()[-2000:]}")
     peak = usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
     return usage.ru_utime + usage.ru_stime, peak
+
+
+def medians(timers: Sequence[Callable[[], float]], rounds: int) -> list[float]:
+    """The median of each timer. They take turns, so that a busy spell slows them all alike."""
+    times = [[timer() for timer in timers] for _ in range(rounds)]
+    return [statistics.median(of_one) for of_one in zip(*times, strict=True)]
