@@ -1,5 +1,7 @@
 """The `folkways` command. Each subcommand is made from the function of the same name."""
 
+import atexit
+import gc
 import inspect
 import io
 import os
@@ -36,6 +38,7 @@ _ORDER = (
     "prompts",
     "cache",
 )
+_OBJECTS_BETWEEN_COLLECTIONS = 10_000
 _DEBUG = typer.Option("--debug", help="Show the traceback of an error.", metavar=" ")
 _JSON = typer.Option("--json", help="Print the result as JSON, and nothing else.", metavar=" ")
 
@@ -77,12 +80,19 @@ def make_app(words: Collection[str] | None = None) -> typer.Typer:
 
 
 def main() -> None:
+    _collect_garbage_seldom()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
     show_logs()
     is_completing = "_FOLKWAYS_COMPLETE" in os.environ
     make_app(None if is_completing else sys.argv)(prog_name="folkways")
+
+
+def _collect_garbage_seldom() -> None:
+    """The libraries' many objects live to the end, so looking through them is mostly in vain."""
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)  # or Python looks through them all again as it exits
 
 
 def _show_version(is_asked: bool) -> None:
