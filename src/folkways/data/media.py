@@ -59,18 +59,29 @@ class FileMedia:
         return self._digest
 
     def open(self) -> io.BufferedReader:
+        self.state()
+        try:
+            return self.path.open("rb")
+        except OSError as error:
+            raise self._unreadable(error) from None
+
+    def state(self) -> tuple[int, int]:
+        """Return the file's size and time of change, which must stay as they first were."""
         try:
             if not self.path.is_file():
                 raise MediaError(f"{self.name} is not there")
-            # A reply is cached under the digest, so it must be about these very bytes.
             status = self.path.stat()
-            state = (status.st_size, status.st_mtime_ns)
-            if self._state not in (None, state):
-                raise MediaError(f"{self.name} changed during the run")
-            self._state = state
-            return self.path.open("rb")
         except OSError as error:
-            raise MediaError(f"{self.name} cannot be read ({error.strerror})") from None
+            raise self._unreadable(error) from None
+        state = (status.st_size, status.st_mtime_ns)
+        # A reply is cached under the digest, so it must be about these very bytes.
+        if self._state not in (None, state):
+            raise MediaError(f"{self.name} changed during the run")
+        self._state = state
+        return state
+
+    def _unreadable(self, error: OSError) -> MediaError:
+        return MediaError(f"{self.name} cannot be read ({error.strerror})")
 
 
 class Downloads:

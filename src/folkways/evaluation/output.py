@@ -1,15 +1,16 @@
 """Write a finished run's folder and export, with no other writer at work there."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import replace
 
 from folkways.core.problem import Problem
 from folkways.data.dataset import Dataset
-from folkways.evaluation.prepare import Evaluation
+from folkways.evaluation.prepare import Evaluation, PreparedRun
+from folkways.loading.backends import is_served
 from folkways.reporting.exports import export_file, export_text
 from folkways.reporting.page import render_report
-from folkways.reporting.thumbnails import make_thumbnails
+from folkways.reporting.thumbnails import EarlyThumbnails, make_thumbnails
 from folkways.storage.folder import Run
 from folkways.storage.lock import locked
 from folkways.storage.results import NOT_WRITTEN
@@ -26,7 +27,23 @@ def holding_output(evaluation: Evaluation) -> Iterator[None]:
         yield
 
 
-def write_output(evaluation: Evaluation, run: Run, dataset: Dataset) -> None:
+@contextmanager
+def starting_thumbnails(run: PreparedRun) -> Iterator[EarlyThumbnails]:
+    """Work on the report's pictures meanwhile. A local model needs every core for itself."""
+    evaluation = run.evaluation
+    workload = evaluation.workload
+    config = evaluation.config
+    is_wanted = not (config.output.no_media or config.cost.dry_run)
+    with closing(EarlyThumbnails()) as early:
+        if is_wanted and is_served(run.model.name):
+            replies = len(workload.keys(run.generation.samples))
+            early.start(workload.dataset, evaluation.record, replies)
+        yield early
+
+
+def write_output(
+    evaluation: Evaluation, run: Run, dataset: Dataset, early: EarlyThumbnails | None = None
+) -> None:
     """Write the run with its report and any export, unless the folder holds more of it."""
     config = evaluation.config.output
     if loss := evaluation.output.loss(run):
@@ -38,7 +55,7 @@ def write_output(evaluation: Evaluation, run: Run, dataset: Dataset) -> None:
         run.results.warnings.append(Problem(kind=NOT_WRITTEN, message=message))
         return
     if not config.no_media:
-        run = replace(run, thumbnails=make_thumbnails(run, dataset))
+        run = replace(run, thumbnails=make_thumbnails(run, dataset, early))
     export = export_file(config.export, config.out, config.overwrite) if config.export else None
     evaluation.output.write(run, render_report([run]))
     if export:

@@ -5,7 +5,7 @@ from folkways.config.measuring import RunConfig, ScoreConfig
 from folkways.engine.cost import Budget
 from folkways.evaluation import dry_run
 from folkways.evaluation.generate import generate, transcribe
-from folkways.evaluation.output import holding_output, write_output
+from folkways.evaluation.output import holding_output, starting_thumbnails, write_output
 from folkways.evaluation.prepare import PreparedRun, prepare_run, prepare_score
 from folkways.evaluation.selection import ItemCache
 from folkways.evaluation.summarise import summarise
@@ -25,7 +25,10 @@ def execute(run: PreparedRun, budget: Budget | None = None) -> Results:
     config = evaluation.config
     workload = evaluation.workload
     with holding_output(evaluation):
-        with open_engine(config.cost, config.output.out, budget) as engine:
+        with (
+            open_engine(config.cost, config.output.out, budget) as engine,
+            starting_thumbnails(run) as thumbnails,
+        ):
             if config.cost.dry_run:
                 return dry_run.forecast_run(run, engine)
             if run.transcriber:
@@ -33,7 +36,7 @@ def execute(run: PreparedRun, budget: Budget | None = None) -> Results:
             replies = generate(workload, run.model, run.generation, engine)
             graded = evaluation.grader.grade(workload, replies, engine)
         finished = summarise(evaluation, workload, graded)
-        write_output(evaluation, finished, workload.dataset)
+        write_output(evaluation, finished, workload.dataset, thumbnails)
     return finished.results
 
 

@@ -5,14 +5,17 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import polars as pl
+from PIL import Image
 
 from folkways.core.errors import MediaError
 from folkways.core.hashing import digest
-from folkways.core.request import Clip
+from folkways.core.request import Clip, Media
 from folkways.data.dataset import Dataset
+from folkways.data.media import FileMedia
 from folkways.data.pictures import small_webp, thumbnail
 from folkways.data.video import take_frames
 from folkways.storage.folder import Run
+from folkways.storage.record import RunRecord
 
 # What a page can hold, and still open quickly.
 _MOST_ITEMS = 3000
@@ -29,36 +32,61 @@ _STRIP_FRAMES = 6
 _THREADS = 4
 
 
+class EarlyThumbnails:
+    """Makes thumbnails of picture files in the background, while a server is being asked.
+
+    Long replies leave room for fewer items, so it can only guess which will be shown. It leaves
+    out URLs, tables that hold their pictures, and clips, as those are best read in the run's order.
+    """
+
+    def __init__(self) -> None:
+        self._pool = ThreadPoolExecutor(_THREADS)
+        self._made: dict[tuple[object, ...], list[str]] = {}
+
+    def start(self, dataset: Dataset, record: RunRecord, replies: int) -> None:
+        room = _room(len(dataset.frame), replies, _MOST_REPLIES)
+        shown = _with_first_media(dataset, _sample(dataset.frame, record, room))
+        kinds = _kinds(shown)
+        side = _side(kinds)
+        for reference, kind in kinds.items():
+            media = dataset.media[reference]
+            if kind == "picture" and isinstance(media, FileMedia):
+                self._pool.submit(self._make, media, side)
+
+    def close(self) -> None:
+        """Stop working. What has been made is kept."""
+        self._pool.shutdown(cancel_futures=True)
+
+    def get(self, media: Media, side: int) -> list[str] | None:
+        """Return what was made of a file as it is now, or None."""
+        if not (self._made and isinstance(media, FileMedia)):
+            return None
+        try:
+            return self._made.get((media.path, media.state(), side))
+        except MediaError:
+            return None
+
+    def _make(self, media: FileMedia, side: int) -> None:
+        """A failure is dropped here, as `make_thumbnails` then tries the file itself."""
+        own = FileMedia(media.name, media.path)  # the file may still change until it is asked about
+        state = own.state()
+        self._made[own.path, state, side] = [_encoded(thumbnail(own, side))]
+
+
 def shown_items(run: Run, runs_on_page: int = 1) -> pl.DataFrame:
     """Return every item, or a seeded sample where the page would grow too large to open."""
-    room = max(1, _items_that_fit(run) // runs_on_page)
-    if len(run.items) <= room:
-        return run.items
-    # Whole groups are drawn, so that no pair is split.
-    group_of_item = run.items.select(pl.coalesce(run.record.layout.group, "id")).to_series()
-    seed = run.record.settings.seed
-    shuffled = sorted(group_of_item.unique(), key=lambda group: digest(seed, group))
-    groups_that_fit = max(1, room * len(shuffled) // len(run.items))
-    return run.items.filter(group_of_item.is_in(shuffled[:groups_that_fit]))
+    return _sample(run.items, run.record, _items_that_fit(run) // runs_on_page)
 
 
-def _items_that_fit(run: Run) -> int:
-    reply_bytes = pl.col("reply").str.len_bytes().clip(1, _MOST_BYTES_A_REPLY)
-    mean_bytes = run.replies.select(reply_bytes.mean()).item()
-    replies = min(_MOST_REPLIES, int(_MOST_REPLY_BYTES / mean_bytes))
-    return min(_MOST_ITEMS, replies * len(run.items) // len(run.replies))
-
-
-def make_thumbnails(run: Run, dataset: Dataset) -> dict[str, list[str]]:
+def make_thumbnails(
+    run: Run, dataset: Dataset, early: EarlyThumbnails | None = None
+) -> dict[str, list[str]]:
     """Make base64 WebP for each item shown: one for a picture, and a film strip for a clip."""
-    shown = dataset.keep(pl.col("id").is_in(shown_items(run)["id"].implode()))
-    first_media_column = dict(list(shown.media_columns.items())[:1])
-    shown = replace(shown, media_columns=first_media_column)
-    kinds = {name: kind for name, kind in shown.references().items() if name in dataset.media}
-    pictures = sum(_STRIP_FRAMES if kind == "video" else 1 for kind in kinds.values())
-    side = _LARGE_SIDE if pictures <= _FEW_PICTURES else _SMALL_SIDE
+    shown = _with_first_media(dataset, shown_items(run))
+    kinds = _kinds(shown)
+    side = _side(kinds)
 
-    def encoded(reference: str) -> list[str]:
+    def make(reference: str) -> list[str]:
         media = dataset.media[reference]
         try:
             if kinds[reference] == "video":
@@ -67,11 +95,60 @@ def make_thumbnails(run: Run, dataset: Dataset) -> dict[str, list[str]]:
                 images = [thumbnail(media, side)]
         except MediaError:
             return []
-        return [base64.b64encode(small_webp(image)).decode() for image in images]
+        return [_encoded(image) for image in images]
 
+    by_reference = {}
+    for reference in kinds:
+        if early and (made := early.get(dataset.media[reference], side)):
+            by_reference[reference] = made
+    lacking = [reference for reference in kinds if reference not in by_reference]
     with ThreadPoolExecutor(_THREADS) as pool:
-        by_reference = dict(zip(kinds, pool.map(encoded, kinds), strict=True))
+        by_reference.update(zip(lacking, pool.map(make, lacking), strict=True))
     return {
         item_id: [image for reference in references for image in by_reference.get(reference, [])]
         for item_id, *references in shown.frame.select("id", *shown.media_columns).rows()
     }
+
+
+def _sample(items: pl.DataFrame, record: RunRecord, room: int) -> pl.DataFrame:
+    room = max(1, room)
+    if len(items) <= room:
+        return items
+    # Whole groups are drawn, so that no pair is split.
+    group_of_item = items.select(pl.coalesce(record.layout.group, "id")).to_series()
+    seed = record.settings.seed
+    shuffled = sorted(group_of_item.unique(), key=lambda group: digest(seed, group))
+    groups_that_fit = max(1, room * len(shuffled) // len(items))
+    return items.filter(group_of_item.is_in(shuffled[:groups_that_fit]))
+
+
+def _items_that_fit(run: Run) -> int:
+    reply_bytes = pl.col("reply").str.len_bytes().clip(1, _MOST_BYTES_A_REPLY)
+    mean_bytes = run.replies.select(reply_bytes.mean()).item()
+    replies_that_fit = min(_MOST_REPLIES, int(_MOST_REPLY_BYTES / mean_bytes))
+    return _room(len(run.items), len(run.replies), replies_that_fit)
+
+
+def _room(items: int, replies: int, replies_that_fit: int) -> int:
+    return min(_MOST_ITEMS, replies_that_fit * items // replies)
+
+
+def _with_first_media(dataset: Dataset, items: pl.DataFrame) -> Dataset:
+    """Keep these items of a data set, and the first of its media columns."""
+    shown = dataset.keep(pl.col("id").is_in(items["id"].implode()))
+    first_media_column = dict(list(shown.media_columns.items())[:1])
+    return replace(shown, media_columns=first_media_column)
+
+
+def _kinds(shown: Dataset) -> dict[str, str]:
+    """Map each picture or clip that is at hand to its kind."""
+    return {name: kind for name, kind in shown.references().items() if name in shown.media}
+
+
+def _side(kinds: dict[str, str]) -> int:
+    pictures = sum(_STRIP_FRAMES if kind == "video" else 1 for kind in kinds.values())
+    return _LARGE_SIDE if pictures <= _FEW_PICTURES else _SMALL_SIDE
+
+
+def _encoded(image: Image.Image) -> str:
+    return base64.b64encode(small_webp(image)).decode()

@@ -1,0 +1,113 @@
+import io
+import threading
+
+import pytest
+from PIL import Image
+from support.data import make_data, png, read_json, run, score
+from support.server import rightly
+
+from folkways.reporting import thumbnails
+
+COUNT = 12
+
+
+@pytest.fixture
+def data(tmp_path):
+    """PNGs and JPEGs, each large enough that a thumbnail's side shows."""
+    table = make_data(tmp_path / "data", COUNT)
+    for number in range(COUNT):
+        image = Image.open(io.BytesIO(png(number * 20, (400, 300))))
+        image.save(table.with_name(f"secret{number}.png"), ("PNG", "JPEG")[number % 2])
+    return table
+
+
+class Made:
+    """Counts the thumbnails that are made, so that a server can wait for them."""
+
+    def __init__(self, monkeypatch):
+        self.count = 0
+        self._changed = threading.Condition()
+        self._encoded = thumbnails._encoded
+        monkeypatch.setattr(thumbnails, "_encoded", self._counting)
+
+    def wait_for(self, count):
+        with self._changed:
+            assert self._changed.wait_for(lambda: self.count >= count, timeout=30)
+
+    def _counting(self, image):
+        encoded = self._encoded(image)
+        with self._changed:
+            self.count += 1
+            self._changed.notify_all()
+        return encoded
+
+
+@pytest.fixture
+def made(monkeypatch):
+    return Made(monkeypatch)
+
+
+def stored(out):
+    return read_json(out / "thumbnails.json")
+
+
+def made_afterwards(data, out, reply="x"):
+    """`score` asks no server, and so makes every thumbnail at its end."""
+    scored = out.with_name("scored")
+    score(data, [reply] * COUNT, scored)
+    return stored(scored)
+
+
+@pytest.mark.parametrize("shown", [COUNT, 5])
+def test_early_thumbnails_are_the_same_and_made_once(serve, data, out, made, monkeypatch, shown):
+    def respond(call):
+        made.wait_for(shown)
+        return rightly(call)
+
+    monkeypatch.setattr(thumbnails, "_MOST_ITEMS", shown)
+    assert run(data, serve(respond), out).complete
+    assert made.count == len(stored(out)) == shown
+    assert stored(out) == made_afterwards(data, out)
+
+
+def test_long_replies_leave_fewer_and_larger_thumbnails(serve, data, out, made, monkeypatch):
+    reply = "x" * 100
+
+    def respond(call):
+        made.wait_for(COUNT)
+        return reply
+
+    monkeypatch.setattr(thumbnails, "_MOST_REPLY_BYTES", 4 * len(reply))
+    monkeypatch.setattr(thumbnails, "_FEW_PICTURES", 6)
+    run(data, serve(respond), out)
+    assert len(stored(out)) == 4
+    assert stored(out) == made_afterwards(data, out, reply)
+
+
+def test_a_picture_replaced_before_its_turn_is_asked_and_shown(serve, data, out, made):
+    def respond(call):
+        if call.number == 0:
+            made.wait_for(COUNT)
+            data.with_name(f"secret{COUNT - 1}.png").write_bytes(png(1))
+        return rightly(call)
+
+    assert run(data, serve(respond), out, concurrency=1).complete
+    assert stored(out) == made_afterwards(data, out)
+
+
+def test_a_picture_that_is_damaged_or_changes_later_has_no_thumbnail(serve, data, out, made):
+    def respond(call):
+        if call.number == COUNT - 1:
+            made.wait_for(COUNT - 1)
+            data.with_name("secret0.png").write_bytes(png(1))
+        return rightly(call)
+
+    data.with_name("secret1.png").write_bytes(b"no picture")
+    run(data, serve(respond), out, concurrency=1)
+    assert {item for item, images in stored(out).items() if not images} == {"item0", "item1"}
+
+
+@pytest.mark.parametrize("option", ["no_media", "dry_run"])
+def test_none_is_made_where_none_is_stored(serve, data, out, made, option):
+    run(data, serve(rightly), out, **{option: True})
+    assert made.count == 0
