@@ -97,6 +97,18 @@ def test_starting_up_imports_nothing_heavy():
     assert not {"torch", "polars", "numpy", "openai", "PIL"} & set(loaded)
 
 
+def test_a_run_on_a_csv_of_pictures_loads_no_reader_of_clips_or_parquet(serve, data, out):
+    script = (
+        "import sys, folkways\n"
+        "data, url, out = sys.argv[1:]\n"
+        "folkways.run('vqa', data, model='openai/m', base_url=url, out=out)\n"
+        "print(*sys.modules)"
+    )
+    arguments = [sys.executable, "-c", script, data, serve(rightly).url, out]
+    loaded = subprocess.check_output(arguments, text=True).split()
+    assert not {"av", "pyarrow", "scipy.stats"} & set(loaded)
+
+
 @pytest.mark.slow
 def test_an_option_of_no_effect_is_named_on_standard_error(serve, data, out):
     done = cli(*run_arguments(data, serve(rightly), out, "--dtype", "banana", "--json"))

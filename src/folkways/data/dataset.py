@@ -23,7 +23,6 @@ from folkways.data.pictures import decode
 from folkways.data.sources import Source
 from folkways.data.subtitles import subtitles_beside
 from folkways.data.tables.cells import merge_spellings
-from folkways.data.tables.parquet import EMBEDDED
 from folkways.data.tables.read import Table, read_table
 from folkways.data.tables.schema import FILE, Column, Schema, TableOptions
 from folkways.data.video import take_frames
@@ -229,7 +228,7 @@ def _find_media(
     paths: dict[str, Path] = {}
     for file, cell in table.frame.select(FILE, column).drop_nulls().unique().iter_rows():
         folder = options.root or Path(file).parent
-        if cell.startswith(EMBEDDED) and cell in table.embedded:
+        if cell in table.embedded:
             continue
         if sources.is_url(cell):
             if options.allow_urls:

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-import av
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
@@ -80,6 +79,8 @@ def _take_frames(clip: Clip) -> Frames:
 
 def take_sound(media: Media) -> NDArray[np.float32]:
     """Decode a clip's sound as mono at `SAMPLE_RATE`. It is empty where the clip has none."""
+    import av
+
     pieces: list[Any] = [np.zeros(0, np.float32)]
     with opened(media) as container:
         if container.streams.audio:
@@ -93,6 +94,8 @@ def take_sound(media: Media) -> NDArray[np.float32]:
 @contextmanager
 def opened(media: Media) -> Iterator[Any]:
     """Open a clip with PyAV. Any failure while it is open becomes a `MediaError`."""
+    import av  # it is slow to load, and a run on pictures needs none of it
+
     try:
         options = {"format_whitelist": _CONTAINERS}
         with (
@@ -118,6 +121,8 @@ def video_stream(container: Any, media: Media) -> Any:
 
 def measure(media: Media) -> Length:
     """Measure a video from its packets, since headers can lie, as in a cut file."""
+    import av
+
     with opened(media) as container:
         stream = video_stream(container, media)
         frame_seconds = _frame_seconds(stream)

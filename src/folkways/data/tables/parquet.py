@@ -20,7 +20,7 @@ from folkways.data.tables.raw import RawTable, cell_text, frame_of, require_colu
 from folkways.data.tables.schema import Schema
 from folkways.data.tables.size import Allowance
 
-EMBEDDED = "embedded:"
+_EMBEDDED = "embedded:"
 _BATCH_ROWS = 64
 _TIGHTLY_PACKED = 15
 """Ordinary text and pictures are not compressed by this factor."""
@@ -109,7 +109,7 @@ class ParquetReader:
                 value = values[column]
                 if name in pictures and (content := _content(value)):
                     sha256 = hashlib.sha256(content).hexdigest()
-                    value = EMBEDDED + sha256
+                    value = _EMBEDDED + sha256
                     label = f"{path.name}, row {number}"
                     address = _CellAddress(path, column, row_group, row)
                     embedded[value] = _EmbeddedPicture(label, sha256, self._groups, address)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 from typing import Literal
 
@@ -16,7 +17,6 @@ from folkways.data.tables.cells import Notation, convert, tidy, unmatched_labels
 from folkways.data.tables.delimited import read_delimited
 from folkways.data.tables.encoding import refuse_stream
 from folkways.data.tables.json_rows import read_json
-from folkways.data.tables.parquet import ParquetReader
 from folkways.data.tables.raw import RawTable
 from folkways.data.tables.schema import FILE, ROW, Column, Schema
 from folkways.data.tables.times import latest_sure_time
@@ -94,10 +94,10 @@ def read_table(files: Sequence[Path], schema: Schema) -> Table:
     """
     table = Table(pl.DataFrame())
     frames = []
-    parquet = ParquetReader()
+    parquet_reader = cache(_new_parquet_reader)  # one for all the files, if any needs it
     has_decimal_commas = True
     for path in files:
-        raw = _read_file(path, schema, parquet)
+        raw = _read_file(path, schema, parquet_reader)
         frames.append(raw.frame.with_columns(pl.lit(str(path), pl.Categorical).alias(FILE)))
         table.faults += raw.faults
         table.warnings += raw.warnings
@@ -130,14 +130,21 @@ def _start_of(path: Path) -> bytes:
         return file.read(len(_LFS_POINTER))
 
 
-def _read_file(path: Path, schema: Schema, parquet: _Reader) -> RawTable:
+def _new_parquet_reader() -> _Reader:
+    from folkways.data.tables.parquet import ParquetReader
+
+    return ParquetReader()
+
+
+def _read_file(path: Path, schema: Schema, parquet_reader: Callable[[], _Reader]) -> RawTable:
     try:
         if _start_of(path) == _LFS_POINTER:
             problem = "this is only Git LFS's pointer to the file"
             raise TableError([Fault(str(path), problem, "Fetch the file with git lfs pull")])
         kind = kind_of_file(path)
         if kind == "parquet":
-            return parquet(path, schema)
+            read = parquet_reader()
+            return read(path, schema)
         if kind == "workbook":
             return read_workbook(path, schema)
         if path.suffix.lower() in (".json", ".jsonl", ".ndjson"):
