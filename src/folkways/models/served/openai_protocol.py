@@ -1,22 +1,26 @@
 """OpenAI, Azure, vLLM, SGLang, llama.cpp and Ollama, through the OpenAI SDK."""
 
 import os
+import ssl
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, ClassVar
 from urllib.parse import parse_qsl, urlsplit
 
+import httpx2
 import openai
 
 from folkways.core.reply import Finish, Reply, token_count
 from folkways.core.request import Request
-from folkways.models.base import TransientError
+from folkways.models.base import ModelSettings, TransientError
 from folkways.models.providers import OPENAI_URL
 from folkways.models.served.attachments import Piece
 from folkways.models.served.base import CONNECT_SECONDS, NO_KEY, ServedModel, Usage
 from folkways.models.served.failures import HttpError
+from folkways.models.served.prepared_call import PreparedCall
 
 _AZURE_API_VERSION = "2024-10-21"
+_CHAT = "/chat/completions"
 _LIMIT_NAMES = ("max_tokens", "max_completion_tokens")
 _THOUGHT_ANYWAY = "The model thought before it answered, though it was asked not to."
 
@@ -36,14 +40,22 @@ class OpenAIModel(ServedModel):
     tries_azure_v1 = True
     """Whether a bare Azure address means its path without versions, which takes every model."""
 
+    _http: httpx2.Client
+    """The connections of `client`."""
+
+    def __init__(self, provider: str, model: str, settings: ModelSettings) -> None:
+        super().__init__(provider, model, settings)
+        self._chats_by_timeout: dict[float, PreparedCall] = {}
+
     def connect(self) -> openai.OpenAI:
+        self._http = openai.DefaultHttpxClient(event_hooks=self.hooks)
         url, _, query = self.url.partition("?")
         parameters = dict(parse_qsl(query))
         version = self.settings.api_version or parameters.get("api-version")
         shared: dict[str, Any] = {
             "api_key": self.key or NO_KEY,
             "max_retries": 0,
-            "http_client": openai.DefaultHttpxClient(event_hooks=self.hooks),
+            "http_client": self._http,
         }
         if self.provider == "azure" and not url.endswith("/openai/v1"):
             version = version or os.environ.get("OPENAI_API_VERSION")
@@ -78,7 +90,17 @@ class OpenAIModel(ServedModel):
         return any(name != field and name not in self.rejected for name in _LIMIT_NAMES)
 
     def post(self, request: Request, pieces: list[Piece], fields: dict[str, Any]) -> bytes:
-        return self.send("/chat/completions", request, self.body(request, pieces, fields))
+        body = self.body(request, pieces, fields)
+        if self.provider == "azure":  # there the SDK also picks the path, and guards redirects
+            return self.send(_CHAT, request, body)
+        chat = self._prepared_chat(request)
+        try:
+            response = chat.send(self._http, body)
+        except (httpx2.RequestError, ssl.SSLError) as error:
+            raise self.broken(error, request) from None
+        if not response.is_success:
+            raise HttpError.of(response, self.redact)
+        return response.content
 
     def body(self, request: Request, pieces: list[Piece], fields: dict[str, Any]) -> dict[str, Any]:
         content = [*map(_content, pieces)] if request.media else "\n".join(request.texts)
@@ -88,14 +110,7 @@ class OpenAIModel(ServedModel):
 
     def send(self, path: str, request: Request, fields: dict[str, Any], files: Any = None) -> bytes:
         """Post a body as it is. The SDK's typed methods walk it, which costs more than the rest."""
-        timeout = self.timeout(request)
-        headers = self.headers()
-        if files:
-            headers["Content-Type"] = "multipart/form-data"
-        options = {
-            "headers": headers,
-            "timeout": openai.Timeout(timeout, connect=min(timeout, CONNECT_SECONDS)),
-        }
+        options = self._options(request, has_files=bool(files))
         body = self.with_extra_body({"model": self.model, **fields})
         client = self.client
         try:
@@ -146,6 +161,25 @@ class OpenAIModel(ServedModel):
         given = {name.lower() for name in self.settings.headers}
         hidden = {name: openai.Omit() for name in omitted if name.lower() not in given}
         return {**hidden, **self.settings.headers}
+
+    def _options(self, request: Request, has_files: bool = False) -> openai.RequestOptions:
+        timeout = self.timeout(request)
+        headers = self.headers()
+        if has_files:
+            headers["Content-Type"] = "multipart/form-data"
+        return {
+            "headers": headers,
+            "timeout": openai.Timeout(timeout, connect=min(timeout, CONNECT_SECONDS)),
+        }
+
+    def _prepared_chat(self, request: Request) -> PreparedCall:
+        client = self.client
+        timeout = self.timeout(request)
+        with self._lock:
+            if timeout not in self._chats_by_timeout:
+                chat = PreparedCall(client, _CHAT, self._options(request))
+                self._chats_by_timeout[timeout] = chat
+            return self._chats_by_timeout[timeout]
 
 
 def _content(piece: Piece) -> dict[str, Any]:
