@@ -21,8 +21,17 @@ class PreparedCall:
             response = offline.post(path, cast_to=httpx2.Response, body={}, options=options)
         self._url = response.request.url
         self._headers = response.request.headers
-        self._timeout = httpx2.Timeout(**response.request.extensions["timeout"])
+        self._timeout = response.request.extensions["timeout"]
         del self._headers["Content-Length"]
 
     def send(self, http: httpx2.Client, body: dict[str, Any]) -> httpx2.Response:
-        return http.post(self._url, json=body, headers=self._headers, timeout=self._timeout)
+        # `http.post` would merge the client's default headers into these again, which is slow.
+        request = httpx2.Request(
+            "POST",
+            self._url,
+            headers=self._headers,
+            cookies=http.cookies,
+            json=body,
+            extensions={"timeout": self._timeout},
+        )
+        return http.send(request)
