@@ -40,8 +40,9 @@ def clips(folder, count=1):
 
 
 @contextmanager
-def served(study, port=0):
-    arguments = command("rate", "serve", study, "--port", port)
+def served(study, port=0, program=None):
+    """`program` is the command that starts folkways, if that is not this environment's."""
+    arguments = [*(program or command()), "rate", "serve", str(study), "--port", str(port)]
     with subprocess.Popen(arguments, stdout=subprocess.PIPE, encoding="utf-8") as process:
         try:
             invitation, organiser = (process.stdout.readline().split()[-1] for _ in range(2))

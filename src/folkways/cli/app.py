@@ -56,8 +56,9 @@ class _Commands(TyperGroup):
 def _printable_errors() -> Iterator[None]:
     try:
         yield
-    except typer.TyperException as error:
-        error.message = printable(error.message)
+    except Exception as error:  # Typer 0.26 has no public name for the class of its errors
+        if hasattr(error, "message"):
+            error.message = printable(error.message)
         raise
 
 
