@@ -123,11 +123,15 @@ def work(folder, *program):
 
 
 def leaves(tree, path=""):
-    """Flatten JSON, as `approx` compares no nested values."""
+    """Flatten JSON, so that a difference is shown with its path."""
     if not isinstance(tree, dict | list):
         return {path: tree}
     branches = tree.items() if isinstance(tree, dict) else enumerate(tree)
     return {at: v for key, branch in branches for at, v in leaves(branch, f"{path}/{key}").items()}
+
+
+def about(value):
+    return pytest.approx(value, rel=1e-6, abs=1e-9) if isinstance(value, float) else value
 
 
 @pytest.mark.skipif(
@@ -143,7 +147,7 @@ def test_the_oldest_dependencies_give_the_same_figures(wheel, serve, tmp_path):
     # The first draws the starter sets, and the second finds the same pictures in the cache.
     old = work(tmp_path / "old", program)
     new = work(tmp_path / "new", *command())
-    assert leaves(old) == pytest.approx(leaves(new), rel=1e-6)
+    assert leaves(old) == {path: about(value) for path, value in leaves(new).items()}
     assert (tmp_path / "old/audit/report.html").exists()
 
     data = pairs(tmp_path / "pairs")
