@@ -39,7 +39,8 @@ from support.llamacpp import llama_server
 TILE = 512
 # llama.cpp always adds an overview to a picture's tiles. On two tiles, transformers does too.
 TWO_TILES = (2 * TILE, TILE)
-LLAMA_OPTIONS = ("--parallel", 9, "--ctx-size", 9 * 512, "--cache-ram", 0)
+# The quickest of the settings that were tried.
+LLAMA_OPTIONS = ("--parallel", 9, "--ctx-size", 9 * 512, "--cache-ram", 0, "--kv-unified")
 
 
 def requests_of(task, probes, items, size, **settings):
@@ -97,11 +98,11 @@ def ask_llama(url, request, samples):
     }
     post = Request(f"{url}/chat/completions", json.dumps(body).encode())
     with urlopen(post) as response:
-        usage = json.load(response)["usage"]  # of the first sample
-    return usage["prompt_tokens"], usage["completion_tokens"]
+        usage = json.load(response)["usage"]
+    return usage["prompt_tokens"], usage["completion_tokens"] / samples
 
 
-def llama_seconds(requests, tokens, options=LLAMA_OPTIONS, **formats):
+def llama_seconds(requests, tokens):
     """Pictures go side by side, and each one's prompts in turn, so that it is encoded once."""
 
     def ask_about(requests):
@@ -109,7 +110,7 @@ def llama_seconds(requests, tokens, options=LLAMA_OPTIONS, **formats):
         return [ask_llama(url, samples[0], len(samples)) for samples in prompts]
 
     pictures = [list(about) for _, about in groupby(requests, lambda r: r.parts[0])]
-    with llama_server(*options, tiles=2, **formats) as url, ThreadPoolExecutor(3) as pool:
+    with llama_server(*LLAMA_OPTIONS, tiles=2) as url, ThreadPoolExecutor(3) as pool:
         started = time.perf_counter()
         usage = list(pool.map(ask_about, pictures))
         taken = time.perf_counter() - started

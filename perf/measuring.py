@@ -35,3 +35,7 @@ def medians(timers: Sequence[Callable[[], float]], rounds: int) -> list[float]:
     """The median of each timer. They take turns, so that a busy spell slows them all alike."""
     times = [[timer() for timer in timers] for _ in range(rounds)]
     return [statistics.median(of_one) for of_one in zip(*times, strict=True)]
+
+
+def print_row(*cells: str) -> None:
+    print("|", " | ".join(cells), "|", flush=True)

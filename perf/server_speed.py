@@ -17,7 +17,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from measuring import FOLKWAYS, measure, medians
+from measuring import FOLKWAYS, measure, medians, print_row
 from PIL import Image
 
 import folkways
@@ -152,10 +152,6 @@ class Commands:
         variables = os.environ | {"LOCAL_API_KEY": "none", "LOCAL_BASE_URL": self.url}
         seconds, _ = measure(*command, cwd=self.folder, env=variables)
         return seconds
-
-
-def print_row(*cells: str) -> None:
-    print("|", " | ".join(cells), "|", flush=True)
 
 
 def compare_requests(commands: Commands, rounds: int) -> None:

@@ -14,14 +14,14 @@ TILE_TOKENS = 64
 
 
 @contextmanager
-def llama_server(*options, model="q8_0", projector="q8_0", tiles=1):
+def llama_server(*options, sees=True, tiles=1):
     """Yield the server's address. Beside its `tiles`, it encodes an overview of each picture."""
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     command = [PROGRAM, "--host", "127.0.0.1", "--port", port, "--offline", *options]
-    command += ["--model", FOLDER / f"model-{model}.gguf"]
-    if projector:
-        command += ["--mmproj", FOLDER / f"mmproj-{projector}.gguf"]
+    command += ["--model", FOLDER / "model.gguf"]
+    if sees:
+        command += ["--mmproj", FOLDER / "mmproj.gguf"]
         command += ["--image-max-tokens", tiles * TILE_TOKENS]
     with (
         tempfile.TemporaryFile() as log,

@@ -21,6 +21,7 @@ torch = pytest.importorskip("torch", reason="install folkways[local]")
 
 from support.tiny_models import FAMILIES, save_tiny_model  # noqa: E402
 
+from folkways.models.local.few_rows import put_weights_first  # noqa: E402
 from folkways.models.local.sampling import SeededSampling  # noqa: E402
 from folkways.models.local.tiling import limit_processor  # noqa: E402
 
@@ -262,3 +263,16 @@ def test_a_text_only_model_answers_blind_and_refuses_pictures(tmp_path, out):
         folkways.run("vqa", data, **options)
     assert folkways.run("vqa", data, condition="blind", **options).complete
     assert json.loads((out / "replies.jsonl").read_text())["reply"]
+
+
+@pytest.mark.parametrize("shape", [(8,), (3, 1, 8), (2, 5, 8), (70, 8)])
+@pytest.mark.parametrize("bias", [True, False])
+def test_weights_first_gives_the_plain_product(shape, bias):
+    torch.manual_seed(0)
+    layer = torch.nn.Linear(8, 5, bias)
+    x = torch.randn(shape)
+    expected = layer(x)
+    put_weights_first(layer)
+    assert type(layer) is not torch.nn.Linear
+    with torch.inference_mode():
+        torch.testing.assert_close(layer(x), expected)

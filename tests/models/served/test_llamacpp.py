@@ -104,7 +104,7 @@ def test_a_prompt_beyond_the_context_is_an_error(url, out):
 
 def test_a_server_that_cannot_see_stops_the_run(out):
     with (
-        llama_server(*OPTIONS, projector=None) as url,
+        llama_server(*OPTIONS, sees=False) as url,
         pytest.raises(folkways.ModelError, match="--mmproj"),
     ):
         run("vqa", url, out)

@@ -12,6 +12,8 @@ from folkways.core.reply import Finish, Reply
 from folkways.core.request import Clip, Request
 from folkways.models.base import ModelSettings
 from folkways.models.local import soundness
+from folkways.models.local.few_rows import put_weights_first
+from folkways.models.local.hardware import is_amd
 from folkways.models.local.inputs import Inputs
 from folkways.models.local.likelihood import loglikelihood
 from folkways.models.local.prefixes import can_share
@@ -92,6 +94,8 @@ class LocalModel(PretrainedModel):
             network = self.load_network(transformers.AutoModelForCausalLM)
         if not self._processor.chat_template:
             raise ModelError(f"{self.name} has no chat template. Use an instruction-tuned model.")
+        if (self.device.type, self.dtype) == ("cpu", "float32") and is_amd():
+            put_weights_first(network)
         self._prepare_tokens(network)
         self.inputs = Inputs(self.name, self._processor, self._tokenizer, self.settings.thinking)
         self.network = network

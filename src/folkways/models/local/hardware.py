@@ -43,6 +43,10 @@ def choose_dtype(asked: str | None, device: torch.device) -> str:
     return "float32"
 
 
+def is_amd() -> bool:
+    return "AuthenticAMD" in _cpu_flags()
+
+
 def _cpu_flags() -> set[str]:
     info = Path("/proc/cpuinfo")
     return set(info.read_text().split()) if info.exists() else set()
