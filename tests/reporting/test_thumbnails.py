@@ -1,12 +1,12 @@
 import io
-import threading
+import subprocess
 
 import pytest
 from PIL import Image
 from support.data import make_data, png, read_json, run, score
 from support.server import rightly
 
-from folkways.reporting import thumbnails
+from folkways.reporting import early_thumbnails, thumbnails
 
 COUNT = 12
 
@@ -22,24 +22,29 @@ def data(tmp_path):
 
 
 class Made:
-    """Counts the thumbnails that are made, so that a server can wait for them."""
+    """Lets a server wait for the other process, and counts what is made after it."""
 
     def __init__(self, monkeypatch):
-        self.count = 0
-        self._changed = threading.Condition()
-        self._encoded = thumbnails._encoded
-        monkeypatch.setattr(thumbnails, "_encoded", self._counting)
+        self.late = 0
+        self.processes = []
+        self._start = subprocess.Popen
+        monkeypatch.setattr(early_thumbnails, "_FEWEST", 1)
+        monkeypatch.setattr(early_thumbnails.subprocess, "Popen", self._starting)
+        monkeypatch.setattr(thumbnails, "encoded", self._counting)
 
-    def wait_for(self, count):
-        with self._changed:
-            assert self._changed.wait_for(lambda: self.count >= count, timeout=30)
+    def wait(self):
+        [process] = self.processes
+        assert process.wait(120) == 0
+
+    def _starting(self, command, **options):
+        process = self._start(command, **options)
+        if early_thumbnails.__name__ in command:
+            self.processes.append(process)
+        return process
 
     def _counting(self, image):
-        encoded = self._encoded(image)
-        with self._changed:
-            self.count += 1
-            self._changed.notify_all()
-        return encoded
+        self.late += 1
+        return early_thumbnails.encoded(image)
 
 
 @pytest.fixture
@@ -61,12 +66,12 @@ def made_afterwards(data, out, reply="x"):
 @pytest.mark.parametrize("shown", [COUNT, 5])
 def test_early_thumbnails_are_the_same_and_made_once(serve, data, out, made, monkeypatch, shown):
     def respond(call):
-        made.wait_for(shown)
+        made.wait()
         return rightly(call)
 
     monkeypatch.setattr(thumbnails, "_MOST_ITEMS", shown)
     assert run(data, serve(respond), out).complete
-    assert made.count == len(stored(out)) == shown
+    assert (made.late, len(stored(out))) == (0, shown)
     assert stored(out) == made_afterwards(data, out)
 
 
@@ -74,7 +79,7 @@ def test_long_replies_leave_fewer_and_larger_thumbnails(serve, data, out, made, 
     reply = "x" * 100
 
     def respond(call):
-        made.wait_for(COUNT)
+        made.wait()
         return reply
 
     monkeypatch.setattr(thumbnails, "_MOST_REPLY_BYTES", 4 * len(reply))
@@ -87,7 +92,7 @@ def test_long_replies_leave_fewer_and_larger_thumbnails(serve, data, out, made, 
 def test_a_picture_replaced_before_its_turn_is_asked_and_shown(serve, data, out, made):
     def respond(call):
         if call.number == 0:
-            made.wait_for(COUNT)
+            made.wait()
             data.with_name(f"secret{COUNT - 1}.png").write_bytes(png(1))
         return rightly(call)
 
@@ -98,7 +103,7 @@ def test_a_picture_replaced_before_its_turn_is_asked_and_shown(serve, data, out,
 def test_a_picture_that_is_damaged_or_changes_later_has_no_thumbnail(serve, data, out, made):
     def respond(call):
         if call.number == COUNT - 1:
-            made.wait_for(COUNT - 1)
+            made.wait()
             data.with_name("secret0.png").write_bytes(png(1))
         return rightly(call)
 
@@ -110,4 +115,11 @@ def test_a_picture_that_is_damaged_or_changes_later_has_no_thumbnail(serve, data
 @pytest.mark.parametrize("option", ["no_media", "dry_run"])
 def test_none_is_made_where_none_is_stored(serve, data, out, made, option):
     run(data, serve(rightly), out, **{option: True})
-    assert made.count == 0
+    assert (made.processes, made.late) == ([], 0)
+
+
+def test_where_no_process_can_start_all_are_made_afterwards(serve, data, out, made, monkeypatch):
+    monkeypatch.setattr(early_thumbnails.sys, "executable", str(out / "absent"))
+    assert run(data, serve(rightly), out).complete
+    assert made.late > 0
+    assert stored(out) == made_afterwards(data, out)

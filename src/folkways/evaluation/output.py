@@ -8,9 +8,10 @@ from folkways.core.problem import Problem
 from folkways.data.dataset import Dataset
 from folkways.evaluation.prepare import Evaluation, PreparedRun
 from folkways.loading.backends import is_served
+from folkways.reporting.early_thumbnails import EarlyThumbnails
 from folkways.reporting.exports import export_file, export_text
 from folkways.reporting.page import render_report
-from folkways.reporting.thumbnails import EarlyThumbnails, make_thumbnails
+from folkways.reporting.thumbnails import make_thumbnails, start_early
 from folkways.storage.folder import Run
 from folkways.storage.lock import locked
 from folkways.storage.results import NOT_WRITTEN
@@ -37,7 +38,7 @@ def starting_thumbnails(run: PreparedRun) -> Iterator[EarlyThumbnails]:
     with closing(EarlyThumbnails()) as early:
         if is_wanted and is_served(run.model.name):
             replies = len(workload.keys(run.generation.samples))
-            early.start(workload.dataset, evaluation.record, replies)
+            start_early(early, workload.dataset, evaluation.record, replies)
         yield early
 
 

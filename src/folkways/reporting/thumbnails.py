@@ -1,19 +1,18 @@
 """Which items a report shows, and their small pictures."""
 
-import base64
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import polars as pl
-from PIL import Image
 
 from folkways.core.errors import MediaError
 from folkways.core.hashing import digest
-from folkways.core.request import Clip, Media
+from folkways.core.request import Clip
 from folkways.data.dataset import Dataset
 from folkways.data.media import FileMedia
-from folkways.data.pictures import small_webp, thumbnail
+from folkways.data.pictures import thumbnail
 from folkways.data.video import take_frames
+from folkways.reporting.early_thumbnails import EarlyThumbnails, encoded
 from folkways.storage.folder import Run
 from folkways.storage.record import RunRecord
 
@@ -32,45 +31,15 @@ _STRIP_FRAMES = 6
 _THREADS = 4
 
 
-class EarlyThumbnails:
-    """Makes thumbnails of picture files in the background, while a server is being asked.
+def start_early(early: EarlyThumbnails, dataset: Dataset, record: RunRecord, replies: int) -> None:
+    """Start on the pictures that will probably be shown. Long replies leave room for fewer.
 
-    Long replies leave room for fewer items, so it can only guess which will be shown. It leaves
-    out URLs, tables that hold their pictures, and clips, as those are best read in the run's order.
+    URLs, tables that hold their pictures, and clips are best read in the run's order, so they wait.
     """
-
-    def __init__(self) -> None:
-        self._pool = ThreadPoolExecutor(_THREADS)
-        self._made: dict[tuple[object, ...], list[str]] = {}
-
-    def start(self, dataset: Dataset, record: RunRecord, replies: int) -> None:
-        room = _room(len(dataset.frame), replies, _MOST_REPLIES)
-        shown = _with_first_media(dataset, _sample(dataset.frame, record, room))
-        kinds = _kinds(shown)
-        side = _side(kinds)
-        for reference, kind in kinds.items():
-            media = dataset.media[reference]
-            if kind == "picture" and isinstance(media, FileMedia):
-                self._pool.submit(self._make, media, side)
-
-    def close(self) -> None:
-        """Stop working. What has been made is kept."""
-        self._pool.shutdown(cancel_futures=True)
-
-    def get(self, media: Media, side: int) -> list[str] | None:
-        """Return what was made of a file as it is now, or None."""
-        if not (self._made and isinstance(media, FileMedia)):
-            return None
-        try:
-            return self._made.get((media.path, media.state(), side))
-        except MediaError:
-            return None
-
-    def _make(self, media: FileMedia, side: int) -> None:
-        """A failure is dropped here, as `make_thumbnails` then tries the file itself."""
-        own = FileMedia(media.name, media.path)  # the file may still change until it is asked about
-        state = own.state()
-        self._made[own.path, state, side] = [_encoded(thumbnail(own, side))]
+    room = _room(len(dataset.frame), replies, _MOST_REPLIES)
+    kinds = _kinds(_with_first_media(dataset, _sample(dataset.frame, record, room)))
+    pictures = [dataset.media[name] for name, kind in kinds.items() if kind == "picture"]
+    early.start([media.path for media in pictures if isinstance(media, FileMedia)], _side(kinds))
 
 
 def shown_items(run: Run, runs_on_page: int = 1) -> pl.DataFrame:
@@ -95,12 +64,12 @@ def make_thumbnails(
                 images = [thumbnail(media, side)]
         except MediaError:
             return []
-        return [_encoded(image) for image in images]
+        return [encoded(image) for image in images]
 
     by_reference = {}
     for reference in kinds:
         if early and (made := early.get(dataset.media[reference], side)):
-            by_reference[reference] = made
+            by_reference[reference] = [made]
     lacking = [reference for reference in kinds if reference not in by_reference]
     with ThreadPoolExecutor(_THREADS) as pool:
         by_reference.update(zip(lacking, pool.map(make, lacking), strict=True))
@@ -148,7 +117,3 @@ def _kinds(shown: Dataset) -> dict[str, str]:
 def _side(kinds: dict[str, str]) -> int:
     pictures = sum(_STRIP_FRAMES if kind == "video" else 1 for kind in kinds.values())
     return _LARGE_SIDE if pictures <= _FEW_PICTURES else _SMALL_SIDE
-
-
-def _encoded(image: Image.Image) -> str:
-    return base64.b64encode(small_webp(image)).decode()

@@ -73,8 +73,9 @@ def test_a_kill_in_the_middle_loses_nothing(url, out, tmp_path):
     assert whole > 10 * longest
 
     start += whole
-    flags = f"--condition blind --limit 36 --max-tokens {longest} --concurrency 1 --model {MODEL}".split()
-    arguments = command("run", "vqa", "starter", "--base-url", url, "--out", out, *flags)
+    flags = [f"--{name.replace('_', '-')}={value}" for name, value in options.items()]
+    flags += ["--model", MODEL, "--base-url", url, "--out", out]
+    arguments = command("run", "vqa", "starter", *flags)
     with subprocess.Popen(arguments, stderr=subprocess.DEVNULL) as process:
         while tokens_generated(url) - start < whole / 2:
             assert process.poll() is None
