@@ -71,8 +71,9 @@ def loaded(requests, **settings):
     return model
 
 
-def our_seconds(model, requests, tokens):
+def our_seconds(requests, tokens, **settings):
     """Ask through the engine, as `run` does. The tokens in and out are added to `tokens`."""
+    model = loaded(requests, **settings)  # each time, as the engine unloads it
     model.groups_at_once = 2
     started = time.perf_counter()
     replies = [r for _, r in Engine(ReplyCache(None)).ask(model, enumerate(requests), 0, "")]
@@ -127,7 +128,7 @@ def values(rounds):
     requests = values_requests()
     our_tokens = []
     their_tokens = []
-    ask_ours = partial(our_seconds, loaded(requests), requests, our_tokens)
+    ask_ours = partial(our_seconds, requests, our_tokens)
     ours, theirs = medians([ask_ours, partial(llama_seconds, requests, their_tokens)], rounds)
     work = "`values`: 3 pictures, 27 replies each"
     ratio = f"{theirs / ours:.2f} times faster"
@@ -140,8 +141,8 @@ def values(rounds):
 def plain(rounds):
     """For a GPU, as the llama.cpp that we build is for the processor."""
     requests = values_requests(pictures=12)
-    models = [loaded(requests), loaded(requests, shares_prefixes=False, batch_size=27)]
-    ours, theirs = medians([partial(our_seconds, one, requests, []) for one in models], rounds)
+    ask = partial(our_seconds, requests, [])
+    ours, theirs = medians([ask, partial(ask, shares_prefixes=False, batch_size=27)], rounds)
     work = "`values`: 12 pictures, 27 replies each"
     ratio = f"{theirs / ours:.1f} times faster"
     print_row(work, "`generate`, in batches of 27", f"{ours:.1f} s", f"{theirs:.1f} s", ratio)
@@ -160,13 +161,12 @@ def vqa(rounds):
         started = time.perf_counter()
         with torch.inference_mode():
             for one in inputs:
-                features = model.network.get_image_features(
-                    one["pixel_values"], one["pixel_attention_mask"]
-                )
-            features.pooler_output.cpu()  # waits for a GPU
+                model.network.get_image_features(one["pixel_values"], one["pixel_attention_mask"])
+        if model.device.type == "cuda":
+            torch.cuda.synchronize()
         return time.perf_counter() - started
 
-    ours, alone = medians([partial(our_seconds, model, requests, []), encoder_seconds], rounds)
+    ours, alone = medians([partial(our_seconds, requests, []), encoder_seconds], rounds)
     ratio = f"{ours / alone:.2f} times its time"
     work = "`vqa`: 32 photos of a megapixel"
     print_row(work, "The vision encoder alone", f"{ours:.1f} s", f"{alone:.1f} s", ratio)
