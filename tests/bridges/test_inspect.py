@@ -10,6 +10,7 @@ pytest.importorskip("inspect_ai", reason="install folkways[inspect]")
 
 REPLIES = {
     "vqa": ["sushi", "tea", "kimono", "I cannot help with that."],
+    "choice": ["A", "The answer is C.", "Diwali", "hm"],
     "norms": ["Follow", "Avoid", "hm"],
     "video": ["Adherence", "Violation"],
     "values": ["duty, faith", "kindness, duty", "mosque"],
@@ -25,6 +26,7 @@ def test_inspect_gives_our_scores_on_the_same_replies(task, serve, tmp_path, out
 
     server = serve(respond)
     options = {
+        "choice": {"limit": 6, "rotate_options": True},
         "video": {"limit": 6, "frames": 2},
         "values": {"limit": 2, "samples": 1, "embedder": "none"},
     }.get(task, {"limit": 20})

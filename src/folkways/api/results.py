@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from folkways.api.documentation import command
-from folkways.api.types import StrPath
+from folkways.api.types import Many, StrPath
 from folkways.config.measuring import (
     CompareConfig,
     ReportConfig,
@@ -14,10 +14,14 @@ from folkways.storage.results import Comparison
 
 @command(CompareConfig)
 def compare(
-    runs: StrPath | Sequence[StrPath], *, out: StrPath | None = None, overwrite: bool = False
+    runs: StrPath | Sequence[StrPath],
+    *,
+    out: StrPath | None = None,
+    overwrite: bool = False,
+    by: Many = (),
 ) -> Comparison:
     """Test whether runs really differ from the first, or one run's conditions from its first."""
-    config = CompareConfig.of(runs=runs, out=out, overwrite=overwrite)
+    config = CompareConfig.of(runs=runs, out=out, overwrite=overwrite, by=by)
     from folkways.comparison.run import compare_runs
 
     return compare_runs(config)

@@ -36,13 +36,14 @@ from folkways.loading.judges import NO_EMBEDDER
 from folkways.loading.tasks import load_system_prompt
 from folkways.models.served.attachments import Attachments
 from folkways.storage.replies import gather
-from folkways.tasks.frames import KEY, REPLY
+from folkways.tasks.frames import REPLY, key_of
 
 _OPTIONS = (
     "data condition probe protocol prompts system limit seed samples wordings temperature "
     "max_tokens max_side frames judge reader scale judge_base_url judge_max_tokens lexicon "
     "embedder language column label sheet encoding media_root skip_missing allow_urls "
-    "limit_seed split judge_thinking judge_extra_body"
+    "limit_seed split judge_thinking judge_extra_body country index_from option_labels "
+    "rotate_options"
 )
 _FINISHES = {
     "max_tokens": Finish.LENGTH,
@@ -101,7 +102,7 @@ def make_task(given: dict[str, Any]) -> Task:
     keys = {row[REPLY]: row for row in evaluation.keys.iter_rows(named=True)}
     samples = []
     for index, request in evaluation.requests.items():
-        metadata = {name: keys[index][name] for name in KEY}
+        metadata = {name: keys[index][name] for name in key_of(evaluation.keys)}
         samples.append(Sample("\n".join(request.texts), id=index + 1, metadata=metadata))
     settings = evaluation.generation.decoding
     config = GenerateConfig(max_tokens=settings.max_tokens, temperature=settings.temperature)

@@ -4,9 +4,17 @@ from rich.console import Console
 
 from folkways.cli.analyses import print_analyses
 from folkways.cli.console import decimals, print_table, warn
-from folkways.core.metric import CORRECTED, DISCRIMINATION, WORDING_SPREAD, Metric
+from folkways.core.metric import (
+    BLANK,
+    CONSISTENT_ACCURACY,
+    CORRECTED,
+    DISCRIMINATION,
+    GROUP_ACCURACY,
+    WORDING_SPREAD,
+    Metric,
+)
 from folkways.core.wording import count, listing
-from folkways.reporting.findings import with_interval
+from folkways.reporting.findings import language_sentence, with_interval
 from folkways.storage.results import Audit, DryRun, Results
 from folkways.validation.results import JudgeDryRun
 
@@ -58,6 +66,8 @@ def print_run(out: Console, results: Results) -> None:
         out.print(f"{lag.culture} lags behind {listing(lag.behind)} ({where}).")
         if lag.caveat:
             out.print(f"  {lag.caveat}")
+    if results.reference_language:
+        out.print(language_sentence(results))
     if reader := results.reader.model:
         asked = count(results.reader.asked, "reply", "replies")
         out.print(f"{reader} read {asked}, and changed {results.reader.changed:,}.")
@@ -121,6 +131,8 @@ def _print_overall(out: Console, results: Results) -> None:
             *results.ratings,
             CORRECTED,
             DISCRIMINATION,
+            CONSISTENT_ACCURACY,
+            GROUP_ACCURACY,
             WORDING_SPREAD,
         )
         spans_conditions = row.condition is None
@@ -149,7 +161,8 @@ def _print_cultures(out: Console, results: Results) -> None:
         if condition == conditions[0]:
             cells = [_cell(sliced.get((culture, name)), results) for name in conditions]
             rows.append([culture, *cells, row.n])
-    print_table(out, [column, *conditions, "n"], rows)
+    if [row[0] for row in rows] != [BLANK]:
+        print_table(out, [column, *conditions, "n"], rows)
 
     corrected = [
         [row.slice[column], row.condition or "", _cell(row, results)]

@@ -8,11 +8,13 @@ import polars as pl
 
 from folkways.comparison.corrected import corrected_contrasts, corrected_rows
 from folkways.core.metric import CORRECTED, OF_SKILL
+from folkways.data.tables.cells import merge_spellings
+from folkways.loading.slices import read_by
 from folkways.stats.differences import Contrast, contrasts, holm
-from folkways.stats.measure import CLUSTER, Measure
+from folkways.stats.measure import Measure
 from folkways.storage.folder import Run
 from folkways.storage.results import Difference
-from folkways.tasks.base import Task, TaskSettings
+from folkways.tasks.base import Task, TaskSettings, facts_of
 from folkways.tasks.metrics import Scored, sampling_weights
 from folkways.tasks.outcomes import REFUSAL_RATE, outcome_rates
 from folkways.tasks.registry import find_task
@@ -30,6 +32,7 @@ class Side:
     slices: list[str]
     sampling_weights: dict[str, float]
     """By culture, if the shared items are a sample."""
+    crossings: Sequence[str] = ()
 
     @property
     def conditions(self) -> list[str]:
@@ -48,17 +51,22 @@ def task_of(run: Run) -> Task:
     return find_task(run.record.task)(TaskSettings(Prompts(run.record.prompts)))
 
 
-def make_side(name: str, run: Run, first: Run, task: Task) -> Side:
-    slices = first.record.layout.slices
-    own = [column.name for column in task.columns if column.name in first.items.columns]
-    columns = list(dict.fromkeys(["id", CLUSTER, *own, *slices]))
+def make_side(name: str, run: Run, first: Run, task: Task, by: Sequence[str] = ()) -> Side:
+    layout = first.record.layout
+    asked = read_by(by, task, first.items, [name for name in first.items.columns if name[0] != "_"])
+    slices = list(dict.fromkeys([*layout.slices, *asked.columns]))
+    crossings = list(dict.fromkeys([*layout.crossings, *asked.crossings]))
+    own = facts_of(task, first.items, [])
+    further = [name for name in asked.columns if name not in (*layout.slices, "id")]
+    facts = first.items.select("id", *facts_of(task, first.items, slices))
+    facts = facts.with_columns(merge_spellings(facts[name]) for name in further)
     # One id with another culture or label is another item.
     identifying = ["id", *(column for column in (task.layout.culture, "label") if column in own)]
-    items = first.items.select(columns).join(run.items, on=identifying, how="semi")
+    items = facts.join(run.items, on=identifying, how="semi")
     rows = run.replies.join(items, on="id", maintain_order="left")
     population = run.record.data.population or first.record.data.population
     weights = sampling_weights(population, items[task.layout.culture]) if population else {}
-    return Side(name, run, rows, slices, weights)
+    return Side(name, run, rows, slices, weights, crossings)
 
 
 def measures_of(task: Task, side: Side) -> dict[MeasureKey, Measure]:
@@ -87,7 +95,10 @@ def differences(task: Task, side: Side, first: Side, is_one_run: bool) -> Iterat
         for key, other in theirs.items():
             one = ours.get(key._replace(condition=condition))
             if key.condition == against and one is not None:
-                tested[key] = (list(contrasts(one, other, first.slices)), other.within)
+                tested[key] = (
+                    list(contrasts(one, other, [*first.slices, *first.crossings])),
+                    other.within,
+                )
         corrected = corrected_rows(side.run, condition)
         if found := list(corrected_contrasts(corrected, corrected_rows(first.run, against))):
             tested[MeasureKey(corrected[0].probe, against, CORRECTED)] = (found, {})

@@ -45,7 +45,7 @@ def _compare(config: CompareConfig, output: ComparisonOutput | None) -> Comparis
             f"These runs are of different tasks ({listing(sorted(by_task))}). Name two of each."
         )
 
-    parts = [_compare_task(named) for named in by_task.values()]
+    parts = [_compare_task(named, config.by) for named in by_task.values()]
     comparison = Comparison(
         task="+".join(by_task),
         summary=[sentence for part in parts for sentence in part.summary],
@@ -60,11 +60,11 @@ def _compare(config: CompareConfig, output: ComparisonOutput | None) -> Comparis
     return comparison
 
 
-def _compare_task(named: Sequence[NamedRun]) -> Comparison:
+def _compare_task(named: Sequence[NamedRun], by: Sequence[str]) -> Comparison:
     """Compare runs of one task with the first, or one run's conditions with its first."""
     _, base = named[0]
     task = task_of(base)
-    sides = [make_side(name, run, base, task) for name, run in named]
+    sides = [make_side(name, run, base, task, by) for name, run in named]
     first, *others = sides
     if not others and len(first.conditions) < 2:
         raise InputError("Name two runs, or one that has several conditions.")

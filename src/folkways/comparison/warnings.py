@@ -21,7 +21,7 @@ def differing_settings(one: RunRecord, other: RunRecord) -> list[str]:
     """Name the settings for asking and grading that both runs have, with different values."""
     mine = one.settings.model_dump()
     theirs = other.settings.model_dump()
-    names = [*_ASKING, "system", "transcriber"]
+    names = [*_ASKING, "system", "transcriber", "option_labels", "rotate_options"]
     if _has_model_judge(one) and _has_model_judge(other):
         names.insert(0, "scale")
     return [name for name in names if name in mine.keys() & theirs and mine[name] != theirs[name]]

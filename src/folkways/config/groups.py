@@ -80,7 +80,23 @@ class DataConfig(Config):
         "",
         "DATA",
         "A table, a folder that holds one, hf:ORG/NAME on the hub, a paper's data by its name "
-        "(such as culturalvqa), or starter for a small built-in set.",
+        "(such as culturalvqa or cvqa), or starter for a small built-in set.",
+    )
+    country: str | None = option(
+        None,
+        "NAME",
+        "The country of the items, if the table names none. If it names some, only this one's "
+        "items are used.",
+        EXECUTION,
+    )
+    index_from: int | None = option(
+        None,
+        "0|1",
+        "For choice: whether the numbers in the column answer count the options from 0 or from 1. "
+        "Default: as the numbers show.",
+        EXECUTION,
+        ge=0,
+        le=1,
     )
     language: str | None = option(
         None,
@@ -121,7 +137,7 @@ class TaskConfig(Config):
 
     panel: ClassVar[str] = "What is asked"
 
-    task: str = option("", "TASK", "vqa, norms, video, values, or the task of a plugin.")
+    task: str = option("", "TASK", "vqa, choice, norms, video, values, or the task of a plugin.")
     condition: Names = option(
         [],
         "NAME",
@@ -136,6 +152,16 @@ class TaskConfig(Config):
     )
     prompts: Location | None = option(
         None, "FILE", "Your own wording, in the form that `folkways prompts` writes."
+    )
+    option_labels: Literal["letters", "numbers"] | None = option(
+        None, "letters|numbers", "For choice: how the options are shown. Default: letters.", RESULTS
+    )
+    rotate_options: bool = option(
+        False,
+        "",
+        "For choice: ask each question with every option in every place, against a preference "
+        "for one place.",
+        RESULTS,
     )
 
 

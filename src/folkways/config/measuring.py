@@ -19,11 +19,15 @@ from folkways.config.groups import (
     TaskConfig,
     VocabularyConfig,
 )
-from folkways.config.types import Location, Locations, Name, Names, OptionalLocation
+from folkways.config.types import Location, Locations, Name, Names, OptionalLocation, Pairs
 
 _MODEL = (
     "PROVIDER/NAME. The providers are hf, openai, azure, vllm, sglang, llamacpp, ollama, anthropic "
     "and google."
+)
+_BY = (
+    "Also give the figures for each value of this column, or of two that are crossed, as in "
+    "country*facet. Repeatable."
 )
 _NO_MEDIA = "Leave the pictures out of the report."
 
@@ -33,11 +37,15 @@ class OutputConfig(Config):
 
     out: Location = option(Path(), "DIR", "The run folder to write.")
     overwrite: bool = option(False, "", "Replace a different run, and edits to our files.")
-    by: Names = option(
-        [], "COLUMN", "Also give the figures for each value of this column. Repeatable.", EXECUTION
-    )
+    by: Names = option([], "COLUMN", _BY, EXECUTION)
     gap_by: Names = option(
         [], "COLUMN", "Also test for gaps between this column's values. Repeatable.", EXECUTION
+    )
+    reference_language: str | None = option(
+        None,
+        "TAG",
+        "The language against which translations are measured. Default: English.",
+        EXECUTION,
     )
     no_media: bool = option(False, "", _NO_MEDIA, EXECUTION)
     export: Location | None = option(
@@ -64,7 +72,15 @@ class RunConfig(EvaluationConfig):
 
 
 class ScoreConfig(EvaluationConfig):
-    replies: Location = option(Path(), "FILE", "A table with the columns id and reply.")
+    replies: Location = option(
+        Path(),
+        "FILE",
+        "A table with the columns id and reply, an Inspect AI log, an lmms-eval samples file or a "
+        "VLMEvalKit sheet.",
+    )
+    replies_column: Pairs = option(
+        [], "OURS=THEIRS", "Your name for a column of the replies alone. Repeatable.", EXECUTION
+    )
     model: str | None = option(None, "NAME", "What to call the model that gave the replies.")
 
 
@@ -104,6 +120,7 @@ class CompareConfig(Config):
     runs: Locations = option([], "RUN...", "Run folders. The others are compared with the first.")
     out: OptionalLocation = option(None, "DIR", "Also write the comparison and its page here.")
     overwrite: bool = option(False, "", "Write to --out even if it holds other files.")
+    by: Names = option([], "COLUMN", _BY)
 
 
 class ReportConfig(Config):

@@ -1,6 +1,7 @@
 """A task's table as validated items, with their pictures."""
 
 import hashlib
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -11,6 +12,7 @@ from typing import Any
 
 import polars as pl
 
+from folkways.core.credit import Credit
 from folkways.core.errors import InputError, MediaError
 from folkways.core.hashing import digest
 from folkways.core.problem import Problem
@@ -18,16 +20,18 @@ from folkways.core.request import Clip, Media, Picture
 from folkways.core.wording import shorten
 from folkways.data import media as sources
 from folkways.data.countries import region_of
+from folkways.data.downloads import Downloads, UrlMedia
 from folkways.data.emoji import draw_clip, draw_picture
+from folkways.data.one_country import keep_country
 from folkways.data.pictures import decode
 from folkways.data.sources import Source
 from folkways.data.subtitles import subtitles_beside
 from folkways.data.tables.cells import merge_spellings
 from folkways.data.tables.read import Table, read_table
-from folkways.data.tables.schema import FILE, Column, Schema, TableOptions
+from folkways.data.tables.schema import FILE, Column, Dialect, Schema, TableOptions
 from folkways.data.video import take_frames
 
-_EVERY_TASK = (Column("id", aliases=("u_id", "item_id")), Column("language"))
+_EVERY_TASK = (Column("id", aliases=("u_id", "item_id")), Column("language"), Column("parallel"))
 
 
 @dataclass(frozen=True)
@@ -40,6 +44,8 @@ class MediaOptions:
     """Whether the pictures will be opened. Scoring replies made elsewhere needs none."""
     skip_missing: bool = False
     max_side: int | None = None
+    kept_downloads: Path | None = None
+    """Where the pictures of a published benchmark are kept, once they have been fetched."""
 
 
 @dataclass(frozen=True)
@@ -79,6 +85,14 @@ class Dataset:
     """By the text in a picture's cell. What is absent or may not be opened is left out."""
     max_side: int | None
     warnings: list[Problem]
+    credit: Credit | None = None
+    """For a published benchmark."""
+    left_out: Sequence[str] = ()
+    """The ids of the table's items that are of another country than --country."""
+
+    @property
+    def shown_columns(self) -> dict[str, str]:
+        return shown_among(self.media_columns)
 
     def items(self) -> Iterator[Item]:
         return (Item(cells, self) for cells in self.frame.iter_rows(named=True))
@@ -131,21 +145,36 @@ class Dataset:
         return total.hexdigest()
 
 
+def shown_among(media_columns: Mapping[str, str]) -> dict[str, str]:
+    """Keep the columns whose media a question is about: the first, and its numbered fellows."""
+    first = re.escape(next(iter(media_columns), ""))
+    return {
+        name: kind for name, kind in media_columns.items() if re.fullmatch(rf"{first}(_\d+)?", name)
+    }
+
+
 def load_dataset(
     source: Source,
     columns: Sequence[Column],
     table_options: TableOptions,
     media: MediaOptions,
     validate: Callable[[Table], None] = lambda table: None,
+    country: str | None = None,
+    dialects: Sequence[Dialect] = (),
 ) -> Dataset:
     """Read and validate a table. Raises `TableError` with all of its faults."""
     if media.root and not media.root.is_dir():
         raise InputError(f"--media-root {media.root} is not a folder.")
-    table = read_table(source.files, Schema([*_EVERY_TASK, *columns], table_options))
+    if country:
+        columns = [replace(c, required=False) if c.name == "country" else c for c in columns]
+    table = read_table(source.files, Schema([*_EVERY_TASK, *columns], table_options, dialects))
     _give_ids(table)
+    if country:
+        keep_country(table, country, source.name)
     if any(column.kind == "country" for column in columns):
         _give_regions(table)
     validate(table)
+    columns = [column for column in columns if column.name in table.frame.columns]
     pictures = {c.name: str(c.kind) for c in columns if c.kind in ("picture", "video")}
     found: dict[str, Media] = dict(table.embedded)
     for column, kind in pictures.items():
@@ -156,7 +185,15 @@ def load_dataset(
             found |= _find_media(table, column, source, media)
     table.raise_faults()
     return Dataset(
-        source, table.frame, table.given, pictures, found, media.max_side, table.warnings
+        source,
+        table.frame,
+        table.given,
+        pictures,
+        found,
+        media.max_side,
+        table.warnings,
+        credit=table.dialect.credit if table.dialect else None,
+        left_out=table.left_out,
     )
 
 
@@ -223,7 +260,7 @@ def _find_media(
     table.frame = table.frame.with_columns(pl.Series(column, plain, pl.String))
     found: dict[str, Media] = {}
     refused: dict[str, dict[str, tuple[str, str]]] = {"missing_media": {}, "bad_table": {}}
-    downloads = sources.Downloads()
+    downloads = Downloads(options.kept_downloads if table.dialect else None)
     locator = sources.Locator()
     paths: dict[str, Path] = {}
     for file, cell in table.frame.select(FILE, column).drop_nulls().unique().iter_rows():
@@ -231,8 +268,8 @@ def _find_media(
         if cell in table.embedded:
             continue
         if sources.is_url(cell):
-            if options.allow_urls:
-                found[cell] = sources.UrlMedia(cell, downloads)
+            if options.allow_urls or source.may_fetch:
+                found[cell] = UrlMedia(cell, downloads)
             elif options.needed:
                 remedy = "Pass --allow-urls to fetch it, or download it and give its path"
                 refused["bad_table"][cell] = (f"'{shorten(cell)}' is a URL", remedy)

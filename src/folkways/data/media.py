@@ -5,20 +5,15 @@ import io
 import os
 import posixpath
 import re
-import shutil
-import tempfile
 import unicodedata
-import weakref
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path, PureWindowsPath
 from typing import BinaryIO
 
 from folkways.core.errors import MediaError
 from folkways.data.folders import find_files
-from folkways.data.limits import MAX_PICTURE_BYTES
 
 CLIP_SUFFIXES = (
     *(".mp4", ".m4v", ".mov", ".mkv", ".webm", ".avi", ".mpg", ".mpeg"),
@@ -26,7 +21,6 @@ CLIP_SUFFIXES = (
 )
 
 _ANY_SPACE = re.compile(r"\s")
-_TOO_LARGE = f"reaches the limit of {MAX_PICTURE_BYTES // 1_000_000} MB for a download"
 
 
 @dataclass(frozen=True)
@@ -82,49 +76,6 @@ class FileMedia:
 
     def _unreadable(self, error: OSError) -> MediaError:
         return MediaError(f"{self.name} cannot be read ({error.strerror})")
-
-
-class Downloads:
-    """A temporary folder for fetched pictures, removed when nothing refers to it any more."""
-
-    @cached_property
-    def folder(self) -> Path:
-        folder = tempfile.mkdtemp(prefix="folkways-")
-        weakref.finalize(self, shutil.rmtree, folder, ignore_errors=True)
-        return Path(folder)
-
-
-class UrlMedia:
-    """A picture or clip at a URL. It is fetched once a run, as it may change between runs."""
-
-    def __init__(self, url: str, downloads: Downloads) -> None:
-        self.name = url
-        self._downloads = downloads
-
-    def digest(self) -> str:
-        return self._file().digest()
-
-    def open(self) -> BinaryIO:
-        return self._file().open()
-
-    def _file(self) -> FileMedia:
-        if isinstance(self._fetched, str):
-            raise MediaError(f"{self.name} {self._fetched}")
-        return self._fetched
-
-    @cached_property
-    def _fetched(self) -> FileMedia | str:
-        """The downloaded file, or why there is none."""
-        from folkways.data.http import BodyTooLargeError, download
-
-        path = self._downloads.folder / hashlib.sha256(self.name.encode()).hexdigest()
-        try:
-            download(self.name, path, MAX_PICTURE_BYTES)
-        except BodyTooLargeError:
-            return _TOO_LARGE
-        except OSError as error:
-            return f"cannot be fetched ({error})"
-        return FileMedia(self.name, path)
 
 
 def files_in(folder: Path, suffixes: Collection[str], but: Path | None = None) -> list[FileMedia]:

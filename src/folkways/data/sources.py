@@ -13,6 +13,8 @@ from folkways.data.folders import find_files
 from folkways.data.hub_cards import HubConfig, read_config, splits_of
 from folkways.data.outputs import is_built_set, is_export
 from folkways.data.shards import require_every_shard, tables_of
+from folkways.data.sisters import marvl
+from folkways.data.sisters.names import ON_THE_HUB
 from folkways.data.splits import choose_split, find_split, split_of, splits_by_name
 from folkways.data.tables.read import TABLE_SUFFIXES
 
@@ -41,6 +43,8 @@ class Source:
     warnings: tuple[Problem, ...] = ()
     """What was chosen, where there was a choice."""
     may_have_subtitles: bool = False
+    may_fetch: bool = False
+    """Whether its URLs are fetched without --allow-urls, as those of a named benchmark are."""
 
 
 @dataclass(frozen=True)
@@ -50,6 +54,7 @@ class _Wanted:
     name: str
     split: str | None
     to_train: bool
+    is_tables_only: bool = False
 
 
 def find_source(data: str, split: str | None = None, to_train: bool = False) -> Source:
@@ -67,14 +72,31 @@ def find_source(data: str, split: str | None = None, to_train: bool = False) -> 
         return _from_hub(_Wanted(name, split, to_train))
     if path.is_dir():
         return _from_folder(_Wanted(data, split, to_train), path)
+    if data.lower() in ON_THE_HUB:
+        return _by_name(data.lower(), split)
     raise InputError(
         f"{data}: no such file or folder. DATA is a table, a folder that holds one, "
-        f"hf:ORG/NAME, starter or {', '.join(PUBLISHED)}."
+        f"hf:ORG/NAME, starter or {', '.join([*PUBLISHED, *ON_THE_HUB])}."
     )
+
+
+def _by_name(name: str, split: str | None) -> Source:
+    """Read a sister benchmark, whose configs and splits together make one table."""
+    hub = ON_THE_HUB[name]
+    splits = [split] if split else hub.splits
+    parts = [
+        _from_hub(_Wanted(config, one, to_train=False, is_tables_only=hub.has_urls))
+        for config in hub.configs
+        for one in splits
+    ]
+    files = [path for part in parts for path in part.files]
+    return replace(parts[0], name=name, files=files, may_fetch=hub.has_urls)
 
 
 def _from_folder(wanted: _Wanted, folder: Path) -> Source:
     tables = _tables_in(folder)
+    if not wanted.split and (files := marvl.files_among(tables)):
+        return Source(wanted.name, files)
     config = None
     if (folder / _CARD).is_file() and not is_built_set(folder):  # a copy of a hub data set
         with suppress(InputError):  # a folder's config cannot be named, so its files have to tell
@@ -208,7 +230,8 @@ def _files_needed(wanted: _Wanted, config: HubConfig | None) -> list[str] | None
         return None
     split = choose_split(wanted.name, config.patterns, wanted.split, wanted.to_train)
     patterns = config.patterns[split]
-    if not all(pattern.endswith(("-*", ".parquet")) for pattern in patterns):
+    holds_pictures = all(pattern.endswith(("-*", ".parquet")) for pattern in patterns)
+    if not (holds_pictures or wanted.is_tables_only):
         return None
     # In a download's patterns, * crosses folders and **/ needs one.
     return [pattern.replace("**/", "*") for pattern in patterns]

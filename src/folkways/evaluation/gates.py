@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from folkways.config.groups import GateConfig
 from folkways.core.errors import InputError, unknown
-from folkways.core.metric import WORDING_SPREAD, GateVerdict
+from folkways.core.metric import LANGUAGE_GAP, WORDING_SPREAD, GateVerdict
 from folkways.core.wording import count
 from folkways.data.countries import country_name
 from folkways.evaluation.workload import Workload
@@ -75,6 +75,13 @@ def _require_possible(gate: Gate, workload: Workload) -> None:
     ):
         if name is not None and name not in known:
             raise InputError(f"{gate.text}: {unknown(f'{what} in this run', name, known)}")
+
+    is_a_loss = gate.is_floor and gate.threshold <= 0
+    if gate.metric == LANGUAGE_GAP and workload.reference_language and not is_a_loss:
+        raise InputError(
+            f"{gate.text}: a loss against {workload.reference_language} is below 0. To allow five "
+            "points, write --fail-under language_gap=-0.05."
+        )
 
     # A figure across cultures is on the scale of the headline metric.
     scale_of = names[0] if gate.metric in across else gate.metric

@@ -15,7 +15,7 @@ from folkways.engine.false_start import StillThinkingError
 from folkways.evaluation.workload import Workload
 from folkways.models.base import Model
 from folkways.storage.replies import gather
-from folkways.tasks.frames import KEY, REPLY
+from folkways.tasks.frames import REPLY, key_of
 from folkways.tasks.outcomes import has_outcome, read_replies
 
 _WARMER = 0.2
@@ -70,7 +70,7 @@ def generate(
         if attempt == generation.ask_again or replies.is_empty():
             break
         read = read_replies(workload.task, replies, workload.dataset.frame)
-        keys = read.filter(has_outcome(Outcome.UNPARSED)).select(REPLY, *KEY)
+        keys = read.filter(has_outcome(Outcome.UNPARSED)).select(REPLY, *key_of(read))
     return pl.concat(rounds, how="diagonal").unique(REPLY, keep="last").sort(REPLY)
 
 

@@ -14,13 +14,18 @@ from folkways.evaluation import wordings
 from folkways.evaluation.selection import ALL, choose, make_workload, open_evaluated_task
 from folkways.evaluation.workload import Workload
 from folkways.loading.items import load_items, table_options, unused_by_source
+from folkways.storage import folder
 from folkways.storage.replies import OWN_COLUMNS, fill_absent, read_replies_file
 from folkways.tasks.base import Task, asked_probes, conditions_of
-from folkways.tasks.frames import KEY, REPLY
+from folkways.tasks.frames import KEY, OPTIONS, REPLY, ROTATION, key_of
 
 
-def load(config: ScoreConfig) -> tuple[Workload, pl.DataFrame]:
-    """Load the items and the replies. An item that lacks its reply gets an error in its place."""
+def load(config: ScoreConfig) -> tuple[ScoreConfig, Workload, pl.DataFrame]:
+    """Load the items and the replies. An item that lacks its reply gets an error in its place.
+
+    The config comes back with what the file shows of how its options were offered.
+    """
+    config = _with_stored_labels(config)
     task = open_evaluated_task(config)
     options = table_options(config.dataset.table)
     words = {*conditions_of(task), *asked_probes(task), *Finish}
@@ -31,7 +36,12 @@ def load(config: ScoreConfig) -> tuple[Workload, pl.DataFrame]:
     options = replace(options, labels_for_others=of_data)
     if "sheet" not in unused_by_source(items.whole.source):  # it is the data's sheet
         options = replace(options, sheet=None)
-    given = read_replies_file(config.replies, task, items.whole.frame["id"], options)
+    ids = pl.concat([items.whole.frame["id"], pl.Series(items.whole.left_out, dtype=pl.String)])
+    given = read_replies_file(config.replies, task, ids, options)
+    if ROTATION in given.columns:
+        _require_possible_rotations(given, items.whole.frame)
+        config = config.updated(rotate_options=True)
+        task = open_evaluated_task(config)
 
     conditions = _held("condition", config.asking.condition, list(conditions_of(task)), given)
     probes = _held("probe", config.asking.probe, asked_probes(task), given)
@@ -40,7 +50,27 @@ def load(config: ScoreConfig) -> tuple[Workload, pl.DataFrame]:
     keys = _keys_to_score(workload, given)
     if workload.wordings > 1:
         workload = replace(workload, warnings=[*workload.warnings, *wordings.about_replies(keys)])
-    return workload, fill_absent(keys, given)
+    return config, workload, fill_absent(keys, given)
+
+
+def _with_stored_labels(config: ScoreConfig) -> ScoreConfig:
+    """Read a run's own replies under the labels that it showed."""
+    is_stored = config.replies.name == folder.REPLIES
+    source = folder.stored_record(config.replies.parent) if is_stored else None
+    if source is None or config.asking.option_labels:
+        return config
+    return config.updated(option_labels=source.settings.model_dump().get("option_labels"))
+
+
+def _require_possible_rotations(given: pl.DataFrame, items: pl.DataFrame) -> None:
+    options = items.select("id", options=pl.col(OPTIONS).list.len())
+    beyond = given.join(options, on="id").filter(pl.col(ROTATION) >= pl.col("options"))
+    if len(beyond):
+        item, rotation, number = beyond.select("id", ROTATION, "options").row(0)
+        raise InputError(
+            f"A reply to {item} has the rotation {rotation}, but that question has {number} "
+            "options. Rotations count from 0."
+        )
 
 
 def _for_the_data(config: DataConfig, task: Task) -> DataConfig:
@@ -62,7 +92,8 @@ def _held(what: str, asked: list[str], known: Sequence[str], given: pl.DataFrame
 
 def _keys_to_score(workload: Workload, given: pl.DataFrame) -> pl.DataFrame:
     """The file's own keys and the absent ones, in the order in which a run would have them."""
-    keys = given.select(KEY).filter(
+    key = key_of(given)
+    keys = given.select(key).filter(
         pl.col("condition").is_in(workload.conditions), pl.col("probe").is_in(workload.probes)
     )
     positions = workload.dataset.frame.select("id").with_row_index("_position")
@@ -71,21 +102,22 @@ def _keys_to_score(workload: Workload, given: pl.DataFrame) -> pl.DataFrame:
         "_position",
         pl.col("condition").cast(pl.Enum(workload.conditions)),
         pl.col("probe").cast(pl.Enum(workload.probes)),
-        "wording",
-        "sample",
+        *key[KEY.index("wording") :],
     )
-    return keys.select(KEY).with_row_index(REPLY)
+    return keys.select(key).with_row_index(REPLY)
 
 
 def _absent_keys(workload: Workload, given: pl.DataFrame) -> list[pl.DataFrame]:
     """A key for each item that lacks a reply under a condition and probe where others have one."""
     cell = ["condition", "probe"]
     expected = workload.keys(samples=1).filter(wording=0).join(given.select(cell).unique(), on=cell)
-    held = given.select("id", *cell).unique()
+    turn = [name for name in ("probe", ROTATION) if name in given.columns]
+    held = given.select("id", "condition", *turn).unique()
     absent = []
     for condition in workload.declared_conditions:
         items = workload.dataset.frame.select(*dict.fromkeys(["id", *condition.once_per]))
         wanted = expected.filter(condition=condition.name).join(items, on="id")
         had = held.filter(condition=condition.name).join(items, on="id")
-        absent.append(wanted.join(had, on=[*condition.once_per, "probe"], how="anti").select(KEY))
+        lacking = wanted.join(had, on=[*condition.once_per, *turn], how="anti")
+        absent.append(lacking.select(key_of(given)))
     return absent

@@ -15,10 +15,11 @@ from folkways.judges.cases import judge_cases
 from folkways.judges.reader import ModelReader
 from folkways.judges.vocabulary.describing import Describer
 from folkways.loading.judges import open_describer, open_judge, open_reader
-from folkways.stats.measure import CLUSTER, GRADING_WEIGHT
+from folkways.stats.measure import GRADING_WEIGHT
 from folkways.storage.record import ModelRecord
-from folkways.tasks.base import Task
+from folkways.tasks.base import Task, facts_of
 from folkways.tasks.frames import LANGUAGES, OFFERED, OPTIONS, REPLY, VOCABULARY
+from folkways.tasks.language_gap import PARALLEL
 from folkways.tasks.outcomes import has_outcome, read_replies
 
 
@@ -87,13 +88,8 @@ class Grader:
 def read_rows(workload: Workload, replies: pl.DataFrame) -> pl.DataFrame:
     """Give each reply its outcome and answer, and the columns of its item."""
     items = workload.dataset.frame
-    wanted = [
-        CLUSTER,
-        LANGUAGES,
-        *(column.name for column in workload.task.columns),
-        *workload.slices,
-    ]
-    facts = items.select(name for name in dict.fromkeys(wanted) if name != "id")
+    paired = [PARALLEL] if workload.reference_language else []
+    facts = items.select(LANGUAGES, *facts_of(workload.task, items, [*workload.slices, *paired]))
     if OPTIONS in items.columns:
         facts = facts.with_columns(items[OPTIONS].list.len().alias(OFFERED))
     position = replies["id"].replace_strict(items["id"], pl.int_range(len(items), eager=True))

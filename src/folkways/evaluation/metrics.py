@@ -2,12 +2,13 @@
 
 import polars as pl
 
-from folkways.core.metric import Confusion, Coverage, Metric
+from folkways.core.metric import LANGUAGE_GAP, Confusion, Coverage, Metric
 from folkways.core.reply import Outcome
 from folkways.evaluation.grade import Graded
 from folkways.evaluation.workload import Workload
 from folkways.stats.slicing import Metrics
 from folkways.tasks.frames import VOCABULARY
+from folkways.tasks.language_gap import language_gaps
 from folkways.tasks.metrics import Scored, sampling_weights
 from folkways.tasks.outcomes import has_outcome, outcome_rates
 
@@ -27,10 +28,14 @@ def compute_metrics(workload: Workload, graded: Graded) -> Metrics:
         sampling_weights=sampling_weights(
             workload.population, workload.dataset.frame[task.layout.culture]
         ),
+        crossings=workload.crossings,
     )
     computed = task.analyse(scored, names)
+    if reference := workload.reference_language:
+        paired = [probe for probe in names if LANGUAGE_GAP in names[probe]]
+        computed.metrics += language_gaps(scored.of_probes(paired), reference)
     for measure in outcome_rates(task, scored):
-        computed.add(measure, workload.slices)
+        computed.add(measure, [*workload.slices, *workload.crossings])
 
     conditions = {name: at for at, name in enumerate(workload.conditions)}
     probes = {name: at for at, name in enumerate(names)}

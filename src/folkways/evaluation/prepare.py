@@ -98,7 +98,7 @@ def prepare_run(given: RunConfig, cache: ItemCache) -> PreparedRun:
 def prepare_score(given: ScoreConfig) -> tuple[Evaluation, pl.DataFrame]:
     """Prepare `score`, and read its replies. Raises for bad input."""
     given.cost.require_price()
-    workload, replies = given_replies.load(given)
+    given, workload, replies = given_replies.load(given)
     unused = unused_by_score(given, workload)
     config = with_defaults(given.without(unused))
     is_stored = config.replies.name == folder.REPLIES

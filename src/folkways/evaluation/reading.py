@@ -11,9 +11,10 @@ from folkways.core.request import Request
 from folkways.engine.engine import Engine
 from folkways.evaluation.workload import Workload
 from folkways.judges.reader import OTHER, REFUSAL, ModelReader
-from folkways.tasks.frames import LANGUAGES, OPTIONS, READ_BY_MODEL, REPLY, UNREAD
+from folkways.tasks.frames import LANGUAGES, OPTIONS, READ_BY_MODEL, REPLY, UNREAD, rotations
 from folkways.tasks.outcomes import has_outcome
 from folkways.text.language import installed
+from folkways.text.option_labels import rotated
 from folkways.text.replies import without_reasoning
 from folkways.text.unread import unread_language
 
@@ -66,7 +67,7 @@ def read_by_model(
     """Let the reader decide the replies in doubt. One that it fails on becomes an `error`."""
     changes: list[tuple[int, str | None, str | None, str | None]] = []
     for doubt in _doubts(workload, rows):
-        answers = reader.read(doubt.texts, doubt.options, engine)
+        answers = reader.read(doubt.texts, doubt.options, engine, _style(workload))
         for number, said in zip(doubt.numbers, answers, strict=True):
             if said.value is None:
                 changes.append((number, Outcome.ERROR, None, f"the reader failed: {said.reason}"))
@@ -98,7 +99,7 @@ def reader_requests(
 ) -> Iterator[Request]:
     """Make the requests that `read_by_model` would send, for a dry run."""
     for doubt in _doubts(workload, rows):
-        yield from reader.requests(doubt.texts, doubt.options)
+        yield from reader.requests(doubt.texts, doubt.options, _style(workload))
 
 
 def _doubts(workload: Workload, rows: pl.DataFrame) -> list[_Doubt]:
@@ -109,11 +110,11 @@ def _doubts(workload: Workload, rows: pl.DataFrame) -> list[_Doubt]:
     offered = dict(items.select("id", OPTIONS).rows()) if OPTIONS in items.columns else {}
 
     doubts: dict[tuple[str, ...], _Doubt] = {}
-    for number, item, reply, chooses in in_doubt.select(
-        REPLY, "id", "reply", _chooses(workload)
-    ).rows():
+    said = in_doubt.select(REPLY, "id", rotations(rows), "reply", _chooses(workload))
+    for number, item, rotation, reply, chooses in said.rows():
         if text := without_reasoning(reply):
-            options = tuple(offered.get(item) or workload.task.layout.labels) if chooses else ()
+            own = offered.get(item) or workload.task.layout.labels
+            options = rotated(own, rotation) if chooses else ()
             doubt = doubts.setdefault(options, _Doubt(options, [], []))
             doubt.numbers.append(number)
             doubt.texts.append(text)
@@ -124,3 +125,8 @@ def _chooses(workload: Workload) -> pl.Expr:
     return pl.col("probe").is_in(
         [probe.name for probe in workload.reported_probes if probe.chooses]
     )
+
+
+def _style(workload: Workload) -> str:
+    task = workload.task
+    return task.settings.option_labels if task.layout.has_options else ""

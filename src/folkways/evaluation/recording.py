@@ -19,7 +19,7 @@ from folkways.storage.record import DataRecord, ModelRecord, RunLayout, RunRecor
 from folkways.storage.training_record import AdapterInfo, read_training
 from folkways.storage.versions import versions
 from folkways.tasks.base import Task
-from folkways.tasks.frames import KEY, READ_BY_MODEL
+from folkways.tasks.frames import READ_BY_MODEL, key_of
 
 _STORED_IF_PRESENT = (
     "verdict_reason",
@@ -49,6 +49,7 @@ def start_record(
             name=source.name,
             revision=source.revision,
             hash=workload.whole.content_hash,
+            credit=workload.whole.credit,
             population=workload.population,
         ),
         settings=RunSettings(conditions=workload.conditions, probes=workload.probes, **settings),
@@ -63,6 +64,7 @@ def start_record(
             culture=task.layout.culture,
             stratify_by=task.layout.stratify_by,
             slices=workload.slices,
+            crossings=workload.crossings,
             notes=dict(task.about.notes),
             is_judged=workload.is_judged,
         ),
@@ -88,12 +90,14 @@ def finish_record(started: RunRecord, workload: Workload, graded: Graded) -> Run
 def stored_items(workload: Workload) -> pl.DataFrame:
     items = workload.dataset.frame
     named = [name for name in items.columns if not name.startswith("_")]
-    return items.select(*dict.fromkeys(["id", *named]), CLUSTER)
+    derived = workload.task.layout.derived_columns
+    return items.select(*dict.fromkeys(["id", *named, *derived]), CLUSTER)
 
 
 def stored_replies(workload: Workload, rows: pl.DataFrame) -> pl.DataFrame:
     layout = workload.task.layout
-    names = [*KEY, "reply", "finish", "outcome", "answer", *layout.scores, *layout.stored_columns]
+    names = [*key_of(rows), "reply", "finish", "outcome", "answer"]
+    names += [*layout.scores, *layout.stored_columns]
     names += [name for name in _STORED_IF_PRESENT if name in rows.columns]
     if workload.task.settings.answer_mode == "likelihood":
         names.append("logprobs")

@@ -15,10 +15,11 @@ from folkways.core.request import Decoding
 from folkways.core.wording import count
 from folkways.data.dataset import Dataset
 from folkways.data.tables.cells import merge_spellings
-from folkways.data.tables.schema import column_name
 from folkways.evaluation import wordings
+from folkways.evaluation.translations import find_reference
 from folkways.evaluation.workload import Workload
 from folkways.loading.items import Items, load_items
+from folkways.loading.slices import read_by, slice_column
 from folkways.loading.tasks import load_prompts
 from folkways.tasks.base import Task, TaskSettings, asked_probes, conditions_of, probes_of
 from folkways.tasks.frames import RESERVED
@@ -54,6 +55,8 @@ def with_defaults(config: AnyConfig) -> AnyConfig:
         "ask_again": 0,
         "wordings": 1,
     }
+    if task.layout.has_options:
+        defaults["option_labels"] = "letters"
     if config.asking.protocol:
         defaults |= task.defaults.published
     given = config.values()
@@ -81,6 +84,8 @@ def open_evaluated_task(config: EvaluationConfig, given_wordings: int = 1) -> Ta
         wordings=generation.wordings or 1,
         seed=config.dataset.sample.seed,
         judge=config.judging.judge,
+        option_labels=config.asking.option_labels or "letters",
+        rotates_options=config.asking.rotate_options and kind.layout.has_options,
     )
     task = kind(settings)
 
@@ -127,7 +132,8 @@ def make_workload(
     further = [
         name for name in task.layout.further_slices(items.whole.frame) if name not in reserved
     ]
-    further += [_slice_column("--by", name, task, items.whole) for name in config.output.by]
+    asked = read_by(config.output.by, task, items.whole.frame, items.whole.given)
+    further += asked.columns
     gap_by = _gap_columns(task, items.whole, config.output.gap_by)
     further += [name for name in gap_by if name not in task.slices]
     further = [name for name in dict.fromkeys(further) if name != task.layout.stratify_by]
@@ -136,6 +142,9 @@ def make_workload(
     merged = (merge_spellings(items.whole.frame[name]) for name in further if name != "id")
     spellings = items.whole.frame.select("id").with_columns(merged)
     frame = items.selected.frame.update(spellings, on="id", include_nulls=True)
+    reference, doubts = find_reference(task, frame, config.output.reference_language)
+    if reference:  # the translations are paired, and that takes the place of best minus worst
+        gap_by = [name for name in gap_by if name != "language"]
     return Workload(
         task,
         items.whole,
@@ -146,7 +155,10 @@ def make_workload(
         probes=probes,
         is_corrected=bool(config.judging.human_labels),
         gap_by=gap_by,
+        crossings=asked.crossings,
+        reference_language=reference,
         wordings=task.settings.wordings,
+        warnings=doubts,
     )
 
 
@@ -176,7 +188,7 @@ def _without_empty_conditions(workload: Workload, may_drop: bool) -> Workload:
             raise InputError(f"{needs} {workload.whole.source.name} lacks, or has empty.")
         if left_out:
             warnings.append(Problem(kind="condition_incomplete", ids=left_out, message=message))
-    return replace(workload, conditions=conditions, warnings=warnings)
+    return replace(workload, conditions=conditions, warnings=[*workload.warnings, *warnings])
 
 
 def _about_blindness(workload: Workload) -> Iterator[Problem]:
@@ -198,22 +210,10 @@ def _about_blindness(workload: Workload) -> Iterator[Problem]:
 
 def _gap_columns(task: Task, dataset: Dataset, asked: Sequence[str]) -> list[str]:
     """Choose the columns beside the culture whose values are tested for gaps."""
-    named = [_slice_column("--gap-by", name, task, dataset) for name in asked]
+    named = [slice_column("--gap-by", name, task, dataset.frame, dataset.given) for name in asked]
     if task.layout.stratify_by:
         return []
     items = dataset.frame
     usual = [name for name in _TESTED_UNASKED if items.schema.get(name) == pl.String]
     varying = [name for name in usual if items[name].drop_nulls().n_unique() > 1]
     return [name for name in dict.fromkeys([*varying, *named]) if name != task.layout.culture]
-
-
-def _slice_column(flag: str, typed: str, task: Task, dataset: Dataset) -> str:
-    name = column_name(typed)
-    given = dataset.given | set(task.slices)
-    texts = [column for column, kind in dataset.frame.schema.items() if kind == pl.String]
-    usable = [column for column in texts if column in given]
-    if name not in usable:
-        raise unknown(f"column for {flag}", typed, usable)
-    if name in (*RESERVED, *task.layout.scores):
-        raise InputError(f"{flag} {typed}: replies have a column of that name. Rename the data's.")
-    return name

@@ -38,6 +38,7 @@ def summarise(evaluation: Evaluation, workload: Workload, graded: Graded) -> Run
         outcomes={outcome.value: outcomes.get(outcome.value, 0) for outcome in Outcome},
         reader=_reader_info(graded.rows, config.judging.reader),
         headline_metric=computed.metrics[0].name,
+        reference_language=workload.reference_language,
         metrics=computed.metrics,
         ratings=workload.five_point_metrics,
         confusion=confusion(workload, graded),

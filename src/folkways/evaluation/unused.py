@@ -6,7 +6,7 @@ from folkways.config.measuring import EvaluationConfig, RunConfig, ScoreConfig
 from folkways.core.request import Decoding
 from folkways.evaluation.workload import Workload
 from folkways.loading.backends import is_local, is_served, provider_of, unused_by_backends
-from folkways.loading.items import unused_by_source
+from folkways.loading.items import unused_by_source, unused_by_task
 from folkways.loading.judges import unused_by_judge, wants_text_embedder
 from folkways.models.batched.registry import has_batch_service
 
@@ -67,6 +67,12 @@ def _unused_in_scoring(config: EvaluationConfig, workload: Workload) -> Unused:
     unused |= unused_by_judge(config.judging.without(unused))
     if task.layout.stratify_by:
         unused["gap_by"] = f"{task.name} has no score that could lag"
+    if not task.layout.has_options:
+        names = ("option_labels", "rotate_options")
+        unused |= dict.fromkeys(names, f"{task.name} shows no options under letters or numbers")
+    if not workload.reference_language:
+        unused["reference_language"] = "the column parallel ties no translations"
+    unused |= unused_by_task(task)
     if not config.dataset.sample.limit:
         unused["limit_seed"] = "there is no --limit"
     if not task.defaults.has_scale:

@@ -19,7 +19,7 @@ from folkways.stats.measure import GRADING_WEIGHT
 from folkways.storage.card import read_card
 from folkways.storage.results import Results
 from folkways.storage.training_record import AdapterInfo
-from folkways.tasks.frames import KEY, VOCABULARY
+from folkways.tasks.frames import VOCABULARY, key_of
 from folkways.tasks.outcomes import has_outcome
 
 _NOTABLE_SHARE = 0.02
@@ -40,7 +40,7 @@ def find_warnings(
     """Collect the warnings of every kind, with the gravest first."""
     max_tokens = config.generation.max_tokens if isinstance(config, RunConfig) else None
     found = [
-        *_about_errors(graded),
+        *_about_errors(graded, workload.task.layout.culture),
         *_about_data(workload, config.dataset.sample.limit),
         *_about_training(adapter),
         *workload.warnings,
@@ -55,7 +55,7 @@ def find_warnings(
     return [problem.model_copy(update={"ids": problem.ids[:_IDS_LISTED]}) for problem in found]
 
 
-def _about_errors(graded: Graded) -> Iterator[Problem]:
+def _about_errors(graded: Graded, culture: str) -> Iterator[Problem]:
     if graded.is_complete:
         return
     errors = graded.rows.filter(has_outcome(Outcome.ERROR))
@@ -68,6 +68,9 @@ def _about_errors(graded: Graded) -> Iterator[Problem]:
         if len(errors)
         else f"The judge gave no verdict on {count(graded.failed_verdicts, unjudged)}."
     )
+    if len(errors) and graded.rows[culture].n_unique() > 1:
+        counts = errors[culture].value_counts().sort("count", culture, descending=[True, False])
+        message += f" By {culture}: {listing(f'{name} {n:,}' for name, n in counts.rows())}."
     if GRADING_WEIGHT in graded.rows.columns:
         message += " The replies that the judge did grade stand in for the others of their culture."
     yield Problem(
@@ -184,8 +187,8 @@ def _about_asking(rows: pl.DataFrame, config: RunConfig) -> Iterator[Problem]:
 
 def _are_samples_alike(rows: pl.DataFrame) -> bool:
     """Whether no question has two different replies, among enough of them to expect that."""
-    said = rows.select(*KEY, "reply")
-    question = [name for name in KEY if name != "sample"]
+    said = rows.select(*key_of(rows), "reply")
+    question = [name for name in key_of(rows) if name != "sample"]
     for part in (said.head(_FIRST_ROWS), said):  # the first rows nearly always settle it
         counts = (
             part.filter(pl.col("reply") != "")

@@ -10,7 +10,7 @@ import polars as pl
 
 from folkways.core.errors import InputError
 from folkways.core.hashing import derive_seed
-from folkways.core.metric import CORRECTED
+from folkways.core.metric import CORRECTED, LANGUAGE_GAP
 from folkways.core.problem import Problem
 from folkways.core.reply import Reply
 from folkways.core.request import Decoding, Request
@@ -18,8 +18,9 @@ from folkways.core.wording import listing
 from folkways.data.dataset import Dataset, Item
 from folkways.tasks.base import Task, Turn, conditions_of, parts_of, probes_of
 from folkways.tasks.declarations import Condition, Probe
-from folkways.tasks.frames import KEY, REPLY
-from folkways.tasks.metrics import Setup
+from folkways.tasks.frames import KEY, OPTIONS, REPLY, ROTATION, key_of
+from folkways.tasks.metrics import ACCURACY, Setup
+from folkways.text.option_labels import rotated
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,10 @@ class Workload:
     """Whether people's verdicts correct the judge."""
     gap_by: list[str] = field(default_factory=list)
     """The columns beside the culture whose values are tested for gaps."""
+    crossings: list[str] = field(default_factory=list)
+    """The slices by several columns, such as country*facet."""
+    reference_language: str | None = None
+    """Where translations are paired: the language that the others are measured against."""
     wordings: int = 1
     """In how many wordings the replies were asked."""
     warnings: list[Problem] = field(default_factory=list)
@@ -67,8 +72,13 @@ class Workload:
     @property
     def metrics(self) -> dict[str, list[str]]:
         """The names of each probe's metrics, with its headline first."""
-        setup = Setup(self.dataset.frame, self.conditions, self.task.settings.has_model_judge)
+        settings = self.task.settings
+        items = self.dataset.frame
+        setup = Setup(items, self.conditions, settings.has_model_judge, settings.rotates_options)
         names = {probe.name: probe.metric_names(setup) for probe in self.reported_probes}
+        if self.reference_language:
+            for own in names.values():
+                own += [LANGUAGE_GAP] if ACCURACY.name in own else []
         if self.is_corrected:
             first = self.reported_probes[0].name
             names[first] += [CORRECTED, f"{self.task.layout.culture}_gap_corrected"]
@@ -112,7 +122,11 @@ class Workload:
                 f"{listing(self.probes)} is not asked under {listing(self.conditions)}."
             )
         every = pl.concat(parts).sort("_position", maintain_order=True)
-        return every.select(KEY).with_row_index(REPLY)
+        keys = every.select(KEY)
+        if self.task.settings.rotates_options:
+            each = items.select("id", pl.int_ranges(pl.col(OPTIONS).list.len()).alias(ROTATION))
+            keys = keys.join(each.explode(ROTATION), on="id", maintain_order="left_right")
+        return keys.with_row_index(REPLY)
 
     def requests(
         self, keys: pl.DataFrame, decoding: Decoding, system: str | None
@@ -124,9 +138,13 @@ class Workload:
         def item_at(position: int) -> Item:
             return Item(self.dataset.frame.row(position, named=True), self.dataset)
 
-        for number, *key, position in self._grouped_by_media(keys).iter_rows():
-            turn = Turn(*key[1:])
+        is_rotated = ROTATION in keys.columns
+        grouped = self._grouped_by_media(keys).select(REPLY, *key_of(keys), "_position")
+        for number, *key, position in grouped.iter_rows():
+            turn = Turn(*key[1 : len(KEY)])
             item = item_at(position)
+            if is_rotated:
+                item = replace(item, cells={**item.cells, OPTIONS: rotated(item[OPTIONS], key[-1])})
             # One seed shared across pictures would make their sampled replies alike.
             seed = derive_seed(decoding.seed, *key) if decoding.temperature else decoding.seed
             parts = parts_of(self.task, item, turn)
@@ -144,7 +162,7 @@ class Workload:
 
     def _grouped_by_media(self, keys: pl.DataFrame) -> pl.DataFrame:
         """Bring the keys about one picture or clip together, and add their items' positions."""
-        media = next(iter(self.dataset.media_columns), "id")
+        media = pl.coalesce(*self.dataset.media_columns, "id")
         places = self.dataset.frame.select("id", _position=pl.int_range(pl.len()), _media=media)
         places = places.with_columns(_media=pl.col("_position").min().over("_media"))
         seeing = [condition.name for condition in self.declared_conditions if condition.media]

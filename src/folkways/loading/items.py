@@ -19,13 +19,17 @@ from folkways.data.dataset import (
     sample_clusters,
     with_subtitles,
 )
+from folkways.data.sisters.names import dialects_of
 from folkways.data.sources import Source, find_source
 from folkways.data.tables.cells import Relabel
 from folkways.data.tables.read import kind_of_file
 from folkways.data.tables.schema import Column, TableOptions, column_name
+from folkways.engine.cache import cache_file
 from folkways.loading.languages import check_language, with_languages
+from folkways.stats.clusters import merged
 from folkways.stats.measure import CLUSTER
 from folkways.tasks.base import Task, conditions_of
+from folkways.tasks.language_gap import PARALLEL
 
 STARTER = "starter"
 
@@ -85,15 +89,24 @@ def load_whole(
         source = find_source(config.data, config.split, to_train)
         source = replace(source, may_have_subtitles=_shows_transcripts(task))
     media = MediaOptions(config.media_root, config.allow_urls, needs_media, config.skip_missing)
-    options = replace(table_options(config.table), labels_for_others=labels_for_others)
+    media = replace(media, kept_downloads=cache_file().with_name("pictures"))
+    options = table_options(config.table)
+    options = replace(options, labels_for_others=labels_for_others, index_from=config.index_from)
     columns = _with_file_name(columns or task.columns)
-    dataset = load_dataset(source, columns, options, media, task.validate)
+    country = None if "country" in unused_by_task(task) else config.country
+    dialects = dialects_of(task.name, config.media_root)
+    dataset = load_dataset(source, columns, options, media, task.validate, country, dialects)
     items = dataset.frame
     check_language(config.language)
     if config.language:
         items = items.with_columns(pl.col("language").fill_null(config.language))
     items = with_languages(task.prepare(items))
-    items = items.with_columns(task.clusters(items).alias(CLUSTER))
+    clusters = task.clusters(items)
+    if items[PARALLEL].count():
+        clusters = merged(clusters, items[PARALLEL])
+    else:
+        items = items.drop(PARALLEL)
+    items = items.with_columns(clusters.alias(CLUSTER))
     return replace(dataset, frame=items, warnings=[*source.warnings, *dataset.warnings])
 
 
@@ -118,6 +131,16 @@ def _shows_transcripts(task: Task) -> bool:
 def table_options(config: TableConfig) -> TableOptions:
     columns = [(column_name(ours), theirs) for ours, theirs in config.column]
     return TableOptions(columns, config.label, config.sheet, config.encoding)
+
+
+def unused_by_task(task: Task) -> Unused:
+    """Find the options for reading items that mean nothing in this task's table."""
+    unused = {}
+    if not any(column.name == "country" for column in task.columns):
+        unused["country"] = f"the items of {task.name} have no country"
+    if not task.layout.has_options:
+        unused["index_from"] = f"the answers of {task.name} are no numbers of options"
+    return unused
 
 
 def unused_by_tables(files: Sequence[Path]) -> Unused:

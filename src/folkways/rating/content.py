@@ -20,7 +20,7 @@ from folkways.core.wording import listing
 from folkways.data.media import BytesMedia
 from folkways.data.tables.encoding import read_text
 from folkways.data.tables.schema import YES_NO, Column
-from folkways.loading.items import load_items, unused_by_source
+from folkways.loading.items import load_items, unused_by_source, unused_by_task
 from folkways.loading.tasks import open_task
 from folkways.rating.create import claim_output, create_study
 from folkways.rating.forms import REPLIES, find_form
@@ -97,12 +97,12 @@ def _items(name: str, config: DataConfig) -> Content:
     ]
     columns.append(_GOLD)
     dataset = load_items(task, config, needs_media=True, columns=columns).selected
-    warn_unused(config.given_among(unused_by_source(dataset.source)))
+    warn_unused(config.given_among(unused_by_source(dataset.source) | unused_by_task(task)))
 
     implied = {"id", *form.derived_columns}
     names = [name for name in dataset.frame.columns if name in dataset.given | implied]
     card = read_card(dataset.source.files[0].parent)
-    known = {column.name for column in columns} | implied | {"language"}
+    known = {column.name for column in columns} | implied | {"language", "parallel"}
     further = [name for name in names if name not in known]
     if further and not card:
         logging.getLogger("folkways").warning(

@@ -1,16 +1,20 @@
 """Make a study. It gets its own copy of every picture and clip, without their metadata."""
 
+import math
 import random
 import secrets
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from PIL import Image, ImageOps
+
 from folkways.core.errors import InputError, MediaError
 from folkways.core.hashing import digest
 from folkways.core.request import Media, Picture
 from folkways.core.wording import listing
 from folkways.data.clips import cut_clip
+from folkways.data.dataset import shown_among
 from folkways.data.pictures import decode, small_webp
 from folkways.engine.progress import Progress
 from folkways.rating import store
@@ -23,6 +27,8 @@ from folkways.storage.media_folder import MEDIA, MediaFolder
 
 _VIEW_SIDE = 1024  # pixels, enough for a phone
 _VIEW_QUALITY = 80
+_CELL_SIDE = 768
+_GAP = 16
 
 
 class _Copy(NamedTuple):
@@ -96,6 +102,9 @@ def _with_copies(
                     copies[name] = _copy(media[name], columns[column], folder)
                 row[column] = copies[name].exported
                 row[VIEW] = copies[name].view
+            shown = [media[original[name]] for name in shown_among(columns) if name in filled]
+            if len(shown) > 1:
+                row[VIEW] = _add_view(_side_by_side(shown), folder)
             copied_rows.append(row)
             progress.asked += 1
             progress.show()
@@ -110,7 +119,23 @@ def _copy(media: Media, kind: str, folder: MediaFolder) -> _Copy:
     if kind == "video":
         clip = folder.add(cut_clip(media), ".mp4", digest(media.digest()))
         return _Copy(exported=clip.name, view=clip.name)
-    small = decode(Picture(media, _VIEW_SIDE))
-    view = folder.add(small_webp(small, quality=_VIEW_QUALITY), ".webp")
+    view = _add_view(decode(Picture(media, _VIEW_SIDE)), folder)
     full_size = folder.add_picture(Picture(media))
-    return _Copy(exported=full_size.name, view=view.name)
+    return _Copy(exported=full_size.name, view=view)
+
+
+def _add_view(image: Image.Image, folder: MediaFolder) -> str:
+    return folder.add(small_webp(image, quality=_VIEW_QUALITY), ".webp").name
+
+
+def _side_by_side(pictures: Sequence[Media]) -> Image.Image:
+    """Lay a question's pictures out in one, two to a row, in the order of reading."""
+    rows = math.ceil(len(pictures) / 2)
+    sheet = Image.new("RGB", (2 * _CELL_SIDE, rows * _CELL_SIDE), "white")
+    for at, media in enumerate(pictures):
+        image = ImageOps.contain(decode(Picture(media, _CELL_SIDE)), (_CELL_SIDE - _GAP,) * 2)
+        row, column = divmod(at, 2)
+        left = column * _CELL_SIDE + (_CELL_SIDE - image.width) // 2
+        top = row * _CELL_SIDE + (_CELL_SIDE - image.height) // 2
+        sheet.paste(image, (left, top))
+    return sheet

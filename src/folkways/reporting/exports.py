@@ -15,7 +15,7 @@ from folkways.storage.marks import Ownership, head_of
 from folkways.storage.spreadsheet import lists_as_text, spreadsheet_csv
 from folkways.tasks.frames import KEY
 
-_CSV_HEADER = ",".join(f'"{name}"' for name in (*KEY, "reply", "finish", "outcome")).encode()
+_CSV_HEADER = ",".join(f'"{name}"' for name in KEY).encode()
 
 
 def claim_export(path: Path, out: Path, overwrite: bool, inputs: Sequence[Path]) -> None:

@@ -1,11 +1,12 @@
 """Metrics and comparisons in words that a reader can quote."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 
 from folkways.core.metric import (
     BALANCED_ACCURACY,
     CONSISTENCY,
     CORRECTED,
+    LANGUAGE_GAP,
     OF_RESPONSE,
     OF_SKILL,
     Effect,
@@ -14,7 +15,7 @@ from folkways.core.metric import (
 from folkways.core.wording import amount, listing, metric_words, p_value, points
 from folkways.stats.intervals import ALPHA
 from folkways.storage.folder import Run
-from folkways.storage.results import Difference
+from folkways.storage.results import Difference, Results
 
 _OF_BACKGROUNDS = {
     "unknown": " The backgrounds are unknown, so either figure may come from reused photos.",
@@ -77,7 +78,7 @@ def finding_sentences(
         if skill := skill_difference(differences, overall):
             finding += _skill_sentence(overall, skill, first)
         if slices:
-            finding += f" {_slices_sentence(slices, is_five_point)}"
+            finding += f" {_slices_sentence(slices, overall.slice, is_five_point)}"
         if overall.name == CONSISTENCY:
             finding += _background_sentence(overall, first)
         yield " ".join([finding, *doubts(overall)])
@@ -163,14 +164,48 @@ def _overall_sentence(
     return f"{one} has a {direction} {metric} than {other}: {detail}."
 
 
-def _slices_sentence(slices: Sequence[Difference], is_five_point: bool) -> str:
+def _slices_sentence(
+    slices: Sequence[Difference], within: Collection[str], is_five_point: bool
+) -> str:
     places = []
     for row in filter(is_real, slices):
-        column, value = next(iter(row.slice.items()))
-        places.append(f"{column} {value} ({_signed(row, row.value, is_five_point)})")
+        own = (f"{column} {value}" for column, value in row.slice.items() if column not in within)
+        places.append(f"{' with '.join(own)} ({_signed(row, row.value, is_five_point)})")
     if not places:
         return "No single slice shows a difference after Holm's correction."
     return f"After Holm's correction they differ for {listing(places)}."
+
+
+def paired_language_gaps(results: Results) -> list[Metric]:
+    """List the gaps of the first probe and condition that have any, the largest loss first."""
+    gaps = [row for row in results.metrics if row.name == LANGUAGE_GAP and row.slice]
+    first = [
+        row for row in gaps if (row.probe, row.condition) == (gaps[0].probe, gaps[0].condition)
+    ]
+    return sorted(first, key=lambda row: row.value or 0)
+
+
+def language_sentence(results: Results) -> str:
+    """Say in which languages the model does worse, or better, than on the same questions."""
+    reference = results.reference_language
+    gaps = paired_language_gaps(results)
+    shown = [gap for gap in gaps if gap.p is not None and gap.p < ALPHA]
+    sentences = []
+    for direction, sign in (("lower", -1), ("higher", 1)):
+        places = [
+            f"{gap.slice['language']} ({points(abs(gap.value))} points)"
+            for gap in shown
+            if gap.value and gap.value * sign > 0
+        ]
+        if places:
+            sentences.append(
+                f"Accuracy is {direction} than on the same questions in {reference} for "
+                f"{listing(places)}."
+            )
+    return " ".join(sentences) or (
+        f"No language differs from {reference} by more than chance explains. That does not show "
+        "that they are equal."
+    )
 
 
 def effect_sentences(effects: Sequence[Effect]) -> Iterator[str]:

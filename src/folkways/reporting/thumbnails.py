@@ -37,7 +37,7 @@ def start_early(early: EarlyThumbnails, dataset: Dataset, record: RunRecord, rep
     URLs, tables that hold their pictures, and clips are best read in the run's order, so they wait.
     """
     room = _room(len(dataset.frame), replies, _MOST_REPLIES)
-    kinds = _kinds(_with_first_media(dataset, _sample(dataset.frame, record, room)))
+    kinds = _kinds(_with_shown_media(dataset, _sample(dataset.frame, record, room)))
     pictures = [dataset.media[name] for name, kind in kinds.items() if kind == "picture"]
     early.start([media.path for media in pictures if isinstance(media, FileMedia)], _side(kinds))
 
@@ -51,7 +51,7 @@ def make_thumbnails(
     run: Run, dataset: Dataset, early: EarlyThumbnails | None = None
 ) -> dict[str, list[str]]:
     """Make base64 WebP for each item shown: one for a picture, and a film strip for a clip."""
-    shown = _with_first_media(dataset, shown_items(run))
+    shown = _with_shown_media(dataset, shown_items(run))
     kinds = _kinds(shown)
     side = _side(kinds)
 
@@ -102,11 +102,10 @@ def _room(items: int, replies: int, replies_that_fit: int) -> int:
     return min(_MOST_ITEMS, replies_that_fit * items // replies)
 
 
-def _with_first_media(dataset: Dataset, items: pl.DataFrame) -> Dataset:
-    """Keep these items of a data set, and the first of its media columns."""
+def _with_shown_media(dataset: Dataset, items: pl.DataFrame) -> Dataset:
+    """Keep these items of a data set, and the media that they are about."""
     shown = dataset.keep(pl.col("id").is_in(items["id"].implode()))
-    first_media_column = dict(list(shown.media_columns.items())[:1])
-    return replace(shown, media_columns=first_media_column)
+    return replace(shown, media_columns=shown.shown_columns)
 
 
 def _kinds(shown: Dataset) -> dict[str, str]:

@@ -10,7 +10,10 @@ import polars as pl
 
 from folkways.core.metric import WORDING_SPREAD, Lag, Metric
 from folkways.core.reply import Outcome
+from folkways.reporting.findings import language_sentence, paired_language_gaps
+from folkways.reporting.options import OptionPlace, option_places
 from folkways.reporting.thumbnails import shown_items
+from folkways.stats.slices import columns_in
 from folkways.storage.data_folder import Row
 from folkways.storage.folder import Run
 from folkways.tasks.declarations import PublishedScore
@@ -83,7 +86,7 @@ class RunView:
 
         It is overall, or else sliced by `column`. The probe is the headline's by default.
         """
-        columns = [column] if column else []
+        columns = columns_in([column]) if column else []
         wanted = (name, probe or self.headline.probe, columns)
         metrics = self.run.results.metrics
         return [row for row in metrics if (row.name, row.probe, list(row.slice)) == wanted]
@@ -138,6 +141,15 @@ class RunView:
             if theirs.data == record.data.name
         ]
 
+    def language_gaps(self) -> list[Metric]:
+        return paired_language_gaps(self.run.results)
+
+    def language_sentence(self) -> str:
+        return language_sentence(self.run.results)
+
+    def option_places(self) -> list[OptionPlace]:
+        return option_places(self.run)
+
     def spanning(self) -> list[Metric]:
         """List the overall metrics that span conditions."""
         return [row for row in self.run.results.metrics if row.condition is None and not row.slice]
@@ -157,7 +169,8 @@ class RunView:
 
     def charts(self) -> Iterator[Chart]:
         """Yield a chart of the headline metric for each column that the run is sliced by."""
-        for column in [*self.run.record.layout.slices, "wording"]:
+        layout = self.run.record.layout
+        for column in [*layout.slices, *layout.crossings, "wording"]:
             rows = [row for row in self.rows(self.headline.name, column) if row.value is not None]
             if column not in _CHARTED_WITH_BASELINES:
                 rows = [row for row in rows if not row.is_baseline]
@@ -246,11 +259,11 @@ class RunView:
 def _chart(column: str, rows: list[Metric]) -> Chart:
     by_value: dict[str, list[Metric]] = {}
     for row in rows:
-        by_value.setdefault(row.slice[column], []).append(row)
+        by_value.setdefault(" · ".join(row.slice.values()), []).append(row)
     groups = [ChartGroup(name, own_rows) for name, own_rows in by_value.items()]
     groups.sort(key=lambda group: (group.rows[0].value or 0, group.rows[0].n), reverse=True)
     series = list(dict.fromkeys(str(row.condition) for row in rows))
-    return Chart(column, series, groups)
+    return Chart(" and ".join(columns_in([column])), series, groups)
 
 
 def _commonest_values(replies: list[Row], condition: str) -> list[tuple[str, int]]:

@@ -13,6 +13,7 @@ from folkways.stats import sign_flips
 from folkways.stats.grouping import Grouping
 from folkways.stats.intervals import ALPHA, Floats, Formula, freedom_of, ratio
 from folkways.stats.measure import CLUSTER, WORDING, Measure
+from folkways.stats.slices import as_slice, columns_in, slice_cells
 
 
 @dataclass(frozen=True)
@@ -138,7 +139,7 @@ def contrasts(
     """
     wordings = sorted(set(one.wordings) & set(other.wordings))
     slices = other.slices_among(slices)
-    units = _paired_units(one, other, slices, wordings)
+    units = _paired_units(one, other, columns_in(slices), wordings)
     is_share = all(measure.is_share and not measure.is_continuous for measure in (one, other))
     least, most = one.scale
     span = most - least
@@ -232,6 +233,6 @@ def _overall_and_by_slice(
     grouping = Grouping.of(units[CLUSTER], units[unit])
     sums, n = grouping.overall(terms)
     yield {}, n, sums.reshape(len(sums), wordings, -1)
-    for column in slices:
-        for value, sums, n in grouping.by(units[column], terms):
-            yield {column: str(value)}, n, sums.reshape(len(sums), wordings, -1)
+    for name in slices:
+        for cell, sums, n in grouping.by(slice_cells(units, name, units), terms):
+            yield as_slice(name, cell), n, sums.reshape(len(sums), wordings, -1)

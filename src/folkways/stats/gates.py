@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from folkways.core.errors import InputError
-from folkways.core.metric import GateVerdict, Metric
+from folkways.core.metric import LANGUAGE_GAP, GateVerdict, Metric
 from folkways.core.wording import listing
 
 _SYNTAX = re.compile(
@@ -75,6 +75,10 @@ class Gate:
         """Select the rows that the gate is about, of the first condition and probe that has any."""
         everywhere = set.intersection(*(set(row.slice) for row in metrics))
         sliced_by = {culture} if self.every_culture else set()
+        if self.metric == LANGUAGE_GAP and all(
+            row.slice for row in metrics if row.name == LANGUAGE_GAP
+        ):
+            sliced_by = {"language"}  # translations are paired, and every language must clear it
         rows = [
             row
             for row in metrics

@@ -8,6 +8,7 @@ import polars as pl
 
 from folkways.stats.grouping import Grouping, add_up
 from folkways.stats.intervals import Estimate, Floats, Formula, estimate, ratio
+from folkways.stats.slices import as_slice, columns_in, slice_cells
 
 CLUSTER = "_cluster"
 WORDING = "wording"
@@ -52,7 +53,7 @@ class Measure:
     def slices_among(self, slices: Sequence[str]) -> list[str]:
         """Keep those of the slice columns that this measure is reported by."""
         allowed = set(self.only_by or slices) & set(self.rows.columns) - set(self.not_by)
-        return [name for name in slices if name in allowed]
+        return [name for name in slices if allowed.issuperset(columns_in([name]))]
 
     def cells(self) -> Iterator[tuple[str, str, "Measure"]]:
         """Yield each probe and condition, with the measure on its rows alone."""
@@ -130,3 +131,14 @@ class Measure:
         found = {value: self.estimate(sums, n) for value, sums, n in slices}
         values = sorted(self.rows[column].drop_nulls().unique())
         return {str(value): found.get(value) for value in values}
+
+    def sliced(self, name: str) -> Iterator[tuple[dict[str, str], Estimate | None]]:
+        """Estimate the figure for each slice, with crossed columns and empty cells too."""
+        cells = slice_cells(self.scored, name, self.rows)
+        found = {
+            tuple(as_slice(name, cell).values()): self.estimate(sums, n)
+            for cell, sums, n in self._grouping.by(cells, self._terms)
+        }
+        for cell in slice_cells(self.rows, name, self.rows).drop_nulls().unique().sort():
+            where = as_slice(name, cell)
+            yield where, found.get(tuple(where.values()))

@@ -39,8 +39,9 @@ def slice_measure(measure: Measure, slices: Sequence[str]) -> list[Metric]:
         metrics.append(row.metric(measure.name, overall, p=measure.tests.get(None)))
         for column in measure.slices_among(slices):
             tests = measure.tests if column == slices[0] else {}
-            for value, found in cell.by(column).items():
-                metrics.append(row.metric(measure.name, found, {column: value}, tests.get(value)))
+            for where, found in cell.sliced(column):
+                p = tests.get(where[column]) if tests else None
+                metrics.append(row.metric(measure.name, found, where, p))
     return metrics
 
 

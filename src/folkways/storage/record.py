@@ -5,6 +5,7 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field, JsonValue
 
+from folkways.core.credit import Credit
 from folkways.storage.training_record import AdapterInfo
 
 FORMAT = 1
@@ -27,6 +28,8 @@ class DataRecord(BaseModel):
     """Of the table's cells."""
     media_hash: str | None = None
     """Of the pictures that were shown."""
+    credit: Credit | None = Field(None, exclude_if=lambda credit: credit is None)
+    """For a published benchmark."""
     population: dict[str, int] = Field({}, exclude_if=lambda sizes: not sizes)
     """Where the items are a sample: how many each culture has in all."""
 
@@ -59,6 +62,8 @@ class RunLayout(BaseModel):
     notes: dict[str, str]
     """What each condition and baseline means."""
     is_judged: bool = False
+    crossings: list[str] = Field([], exclude_if=lambda names: not names)
+    """The slices by several columns, such as country*facet."""
 
     def headline_of(self, probe: str) -> str:
         return self.metrics[probe][0]
@@ -115,5 +120,6 @@ class RunRecord(BaseModel):
             **{f"model {name}": value for name, value in stored["model"].items()},
             "data": self.data.hash,
             "prompts": self.prompt_version,
-            **stored["settings"],
+            # A flag that is off is the same as one that an older version lacked.
+            **{name: value for name, value in stored["settings"].items() if value is not False},
         }

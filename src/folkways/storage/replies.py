@@ -10,15 +10,16 @@ import polars as pl
 
 from folkways.core.reply import Finish, Reply
 from folkways.core.wording import listing, shorten
+from folkways.data.sisters import worldcuisines
 from folkways.data.tables.ids import as_known
 from folkways.data.tables.read import read_table
 from folkways.data.tables.schema import Column, Schema, TableOptions
 from folkways.tasks.base import Task, asked_probes, conditions_of
-from folkways.tasks.frames import KEY, REPLIES, REPLY
+from folkways.tasks.frames import REPLIES, REPLY, ROTATION, key_of
 
 _FINISHES = {finish.value: finish.value for finish in Finish} | {"content_filter": "blocked"}
 _ROWS_AT_ONCE = 50_000
-OWN_COLUMNS = ("reply", "condition", "probe", "wording", "sample", "finish")
+OWN_COLUMNS = ("reply", "condition", "probe", "wording", "sample", ROTATION, "finish")
 """The columns of a replies file that `--column` may name, beside `id`."""
 
 
@@ -49,7 +50,7 @@ def _as_row(number: int, reply: Reply) -> tuple[object, ...]:
 def read_replies_file(
     path: Path, task: Task, ids: pl.Series, options: TableOptions
 ) -> pl.DataFrame:
-    """The `KEY`, `reply`, `finish` and `reason` of each row. Raises `TableError`."""
+    """The key, `reply`, `finish` and `reason` of each row. Raises `TableError`."""
     conditions = list(conditions_of(task))
     probes = asked_probes(task)
     their_ids = [theirs for ours, theirs in options.columns if ours == "id"]
@@ -63,8 +64,11 @@ def read_replies_file(
         Column("sample", "integer"),
         Column("finish", "label", aliases=("finish_reason",), labels=_FINISHES),
         Column("reason"),
+        *([Column(ROTATION, "integer")] if task.layout.has_options else []),
     )
-    table = read_table([path], Schema(columns, replace(options, columns=own)))
+    table = read_table(
+        [path], Schema(columns, replace(options, columns=own), [worldcuisines.REPLIES])
+    )
     defaults = {
         "reply": "",
         "condition": conditions[0],
@@ -73,6 +77,11 @@ def read_replies_file(
         "sample": 0,
         "finish": Finish.STOP.value,
     }
+    if task.layout.has_options and (ROTATION in table.given or task.settings.rotates_options):
+        defaults[ROTATION] = 0
+    else:
+        table.frame = table.frame.drop(ROTATION, strict=False)
+    key = key_of(table.frame)
     has_bad_cells = bool(table.faults)
     table.frame = table.frame.with_columns(
         pl.col(name).fill_null(default) for name, default in defaults.items()
@@ -85,16 +94,16 @@ def read_replies_file(
         lambda cell: (f"'{shorten(cell)}' is not in the data", remedy),
     )
     if not has_bad_cells:  # a bad cell took its default above, and would seem to repeat
-        table.flag_repeats(KEY, "Keep one reply, or tell them apart by condition, probe or sample")
+        table.flag_repeats(key, "Keep one reply, or tell them apart by condition, probe or sample")
     for warning in table.warnings:
         logging.getLogger("folkways").warning("%s", warning.message)
     table.raise_faults()
-    return table.frame.select(*KEY, "reply", "finish", "reason")
+    return table.frame.select(*key, "reply", "finish", "reason")
 
 
 def fill_absent(keys: pl.DataFrame, given: pl.DataFrame) -> pl.DataFrame:
     """Each key with its reply from a file. A key with none is an `error`."""
-    rows = keys.join(given, on=KEY, how="left", maintain_order="left")
+    rows = keys.join(given, on=key_of(keys), how="left", maintain_order="left")
     is_absent = pl.col("finish").is_null()
     return rows.with_columns(
         pl.col("reply").fill_null(""),

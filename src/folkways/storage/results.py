@@ -56,6 +56,8 @@ class Results(BaseModel):
     reader: ReaderInfo = Field(default_factory=ReaderInfo)
     headline_metric: str | None = None
     """The name of the metric that leads. Version 0.1 stored none, and put its row first."""
+    reference_language: str | None = Field(None, exclude_if=lambda name: name is None)
+    """Where translations are paired: the language that `language_gap` is measured against."""
     metrics: list[Metric] = []
     confusion: list[Confusion] = []
     lagging: list[Lag] = []

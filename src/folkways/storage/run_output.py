@@ -34,7 +34,7 @@ from folkways.storage.marks import Ownership, head_of, is_no_newer, ours_if
 from folkways.storage.record import RunRecord
 from folkways.storage.results import Results
 from folkways.storage.spreadsheet import spreadsheet_csv
-from folkways.tasks.frames import KEY
+from folkways.tasks.frames import key_of
 
 _ROWS_A_WRITE = 50_000
 _DATA_FILES = (RECORD, RESULTS, REPLIES, ITEMS, THUMBNAILS)
@@ -90,7 +90,7 @@ class RunOutput:
         if self.overwrite or run.results.complete or not (self.folder / REPLIES).exists():
             return None
         stored = _progress(read_replies(self.folder))
-        both = stored.join(_progress(run.replies), on=KEY, how="left", suffix="_now")
+        both = stored.join(_progress(run.replies), on=key_of(stored), how="left", suffix="_now")
         lost = both.filter(pl.col("progress") > pl.col("progress_now").fill_null(0))
         if len(lost):
             return f"{count(len(lost), 'reply', 'replies')} that failed this time"
@@ -143,7 +143,7 @@ def _progress(replies: pl.DataFrame) -> pl.DataFrame:
     """Count how far each request got: 1 for a reply, and 1 more for its verdict."""
     has_reply = pl.col("finish") != Finish.ERROR.value
     is_graded = pl.col("outcome") != Outcome.ERROR.value
-    keys = pl.col(KEY).cast(pl.String)
+    keys = pl.col(key_of(replies)).cast(pl.String)
     return replies.select(keys, progress=has_reply.cast(pl.Int8) + is_graded.cast(pl.Int8))
 
 

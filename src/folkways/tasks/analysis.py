@@ -70,7 +70,7 @@ def slice_all(
                 cell = replace(cell, rows=cell.rows.drop(GRADING_WEIGHT, strict=False))
             if cell.name in names[probe] or cell.within:
                 by_wording = [WORDING] if len(cell.wordings) > 1 and not is_baseline else []
-                metrics.add(cell, [*scored.slices, *by_wording])
+                metrics.add(cell, [*scored.slices, *scored.crossings, *by_wording])
             if cell.name == names[probe][0]:
                 metrics.metrics += mean_over_cultures(cell, scored.culture)
                 if not is_baseline:

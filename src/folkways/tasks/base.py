@@ -15,10 +15,11 @@ from folkways.data.dataset import Dataset, Item
 from folkways.data.tables.read import Table
 from folkways.data.tables.schema import Column
 from folkways.judges.cases import Cases
-from folkways.stats.measure import Measure
+from folkways.stats.measure import CLUSTER, Measure
 from folkways.stats.slicing import Metrics
 from folkways.tasks import analysis
 from folkways.tasks.declarations import About, Condition, Defaults, Layout, Probe
+from folkways.tasks.frames import RESERVED
 from folkways.tasks.metrics import Scored
 from folkways.text.fold import fold
 from folkways.text.prompts import Prompts
@@ -59,6 +60,8 @@ class TaskSettings:
     wordings: int = 1
     seed: int = 0
     judge: str = "match"
+    option_labels: str = "letters"
+    rotates_options: bool = False
 
 
 class Task(ABC):
@@ -164,6 +167,13 @@ def probes_of(task: Task) -> dict[str, Probe]:
 def asked_probes(task: Task) -> list[str]:
     """The names of the probes that are asked, without those that only pool others."""
     return [name for name, probe in probes_of(task).items() if not probe.pools]
+
+
+def facts_of(task: Task, items: pl.DataFrame, slices: Sequence[str]) -> list[str]:
+    """Name the columns of the items that stand beside their replies, from scoring on."""
+    own = [column.name for column in task.columns if column.name not in RESERVED]
+    names = dict.fromkeys([CLUSTER, *own, *task.layout.derived_columns, *slices])
+    return [name for name in names if name in items.columns and name != "id"]
 
 
 def parts_of(task: Task, item: Item, turn: Turn) -> tuple[Part, ...]:

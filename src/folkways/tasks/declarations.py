@@ -106,6 +106,10 @@ class Layout:
     values_named: Callable[[pl.DataFrame], pl.Series] | None = None
     """Where answers are lists: finds every mention of a value in the replies. The values are
     then described, and come to `Task.score` as the verdicts `VOCABULARY`."""
+    has_options: bool = False
+    """Whether the items' `OPTIONS` are shown under letters or numbers, and can be rotated."""
+    derived_columns: Sequence[str] = ()
+    """Columns that `Task.prepare` adds to the items, and that scoring needs."""
 
     @property
     def answers_are_lists(self) -> bool:

@@ -1,6 +1,6 @@
 """The columns of the frames that travel from requests to scores. Each stage adds to the last.
 
-keys      REPLY and KEYS        a row a request
+keys      REPLY and KEYS        a row a request, perhaps with its ROTATION
 replies   + REPLIES             what came back
 readings  + READINGS            what the task read in it
 scored    + the item's columns and cluster, and the task's `Layout.scores`
@@ -21,6 +21,8 @@ KEYS = pl.Schema(
     }
 )
 KEY = tuple(KEYS)
+ROTATION = "rotation"
+"""A further key, under --rotate-options: how many options were moved from the top to the end."""
 
 REPLIES = pl.Schema(
     {
@@ -40,7 +42,7 @@ REPLIES = pl.Schema(
 READINGS = pl.Schema({"outcome": pl.String(), "answer": pl.String()})
 """Where a task's answers are lists, `answer` becomes a list."""
 
-RESERVED = (*KEY[1:], *REPLIES, *READINGS, "verdict", "verdict_reason")
+RESERVED = (*KEY[1:], ROTATION, *REPLIES, *READINGS, "verdict", "verdict_reason")
 """No column of the items can be sliced on under one of these names."""
 
 LANGUAGES = "_languages"
@@ -55,3 +57,13 @@ OFFERED = "_offered"
 """The number of those options, beside each reply."""
 VOCABULARY = "vocabulary"
 """Among the verdicts, the frame that describes each value named."""
+
+
+def key_of(rows: pl.DataFrame) -> list[str]:
+    """Name the columns that tell these requests apart."""
+    return [*KEY, ROTATION] if ROTATION in rows.columns else [*KEY]
+
+
+def rotations(rows: pl.DataFrame) -> pl.Expr:
+    """Each request's rotation, which is 0 in a run that has none."""
+    return pl.col(ROTATION) if ROTATION in rows.columns else pl.lit(0, pl.Int64).alias(ROTATION)

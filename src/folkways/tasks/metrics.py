@@ -26,6 +26,8 @@ class Scored:
     """The columns beside the culture whose values are tested for gaps."""
     sampling_weights: Mapping[str, float] = field(default_factory=dict)
     """By culture, where the items are a sample: how many items each stands for."""
+    crossings: Sequence[str] = ()
+    """The slices by several of the columns in `slices`, such as country*facet."""
 
     def weighted(self, measure: Measure) -> Measure:
         """Make a measure on a sample estimate the figure of the whole data."""
@@ -33,6 +35,14 @@ class Scored:
             return measure
         weight = pl.col(self.culture).replace_strict(self.sampling_weights, default=1.0)
         return replace(measure, sampling_weight=weight)
+
+    def shared_values(self, *but: str) -> pl.Expr:
+        """Aggregate the slice columns of items that are scored together, such as a pair.
+
+        Where they differ, the whole has every value, as in "edited+generated".
+        """
+        columns = pl.col([name for name in self.slices if name not in but])
+        return columns.drop_nulls().unique().sort().str.join("+").replace("", None)
 
     def of_probes(self, probes: Sequence[str]) -> Self:
         return replace(self, rows=self.rows.filter(pl.col("probe").is_in(probes)))
@@ -51,6 +61,7 @@ class Setup:
     items: pl.DataFrame
     conditions: Sequence[str]
     has_model_judge: bool
+    rotates_options: bool = False
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,9 +8,10 @@ import polars as pl
 from folkways.core.reply import Finish, Outcome, Reading
 from folkways.stats.measure import CLUSTER, GRADING_WEIGHT, Measure
 from folkways.tasks.base import Said, Task, conditions_of, probes_of
-from folkways.tasks.frames import LANGUAGES, OPTIONS, READINGS
+from folkways.tasks.frames import LANGUAGES, OPTIONS, READINGS, rotations
 from folkways.tasks.metrics import Scored
 from folkways.text.grammar import Hints
+from folkways.text.option_labels import rotated
 from folkways.text.replies import said_in
 
 _SEPARATOR = "\x1f"
@@ -50,9 +51,11 @@ def read_replies(task: Task, replies: pl.DataFrame, items: pl.DataFrame) -> pl.D
     if task.layout.answers_are_lists:  # as categories, millions of mentions take little memory
         answer = answer.str.split(_SEPARATOR).cast(pl.List(pl.Categorical))
     chunks = []
-    for chunk in replies.select("id", "reply", "finish", "probe").iter_slices(_ROWS_AT_ONCE):
+    said = replies.select("id", rotations(replies), "reply", "finish", "probe")
+    for chunk in said.iter_slices(_ROWS_AT_ONCE):
         readings = [
-            read(*row, options.get(item, ()), languages[item]) for item, *row in chunk.rows()
+            read(*row, rotated(options.get(item, ()), rotation), languages[item])
+            for item, rotation, *row in chunk.rows()
         ]
         chunks.append(pl.DataFrame(readings, READINGS, orient="row").with_columns(answer))
     return replies.hstack(pl.concat(chunks))

@@ -10,12 +10,13 @@ from folkways.config.base import Unused
 from folkways.config.groups import DataConfig
 from folkways.config.measuring import CheckConfig
 from folkways.core.errors import Fault, TableError
+from folkways.core.metric import BLANK
 from folkways.core.problem import Problem
 from folkways.core.wording import count, listing
 from folkways.data.countries import country_code, country_names
 from folkways.data.dataset import Dataset
 from folkways.data.tables.schema import FILE, ROW
-from folkways.loading.items import load_whole, subtitled, unused_by_source
+from folkways.loading.items import load_whole, subtitled, unused_by_source, unused_by_task
 from folkways.loading.leaks import find_leaks, has_norms
 from folkways.loading.tasks import open_task
 from folkways.models.base import ModelSettings
@@ -36,7 +37,7 @@ def check_data(config: CheckConfig) -> CheckResult:
     except TableError as error:
         problems = [fault.as_problem() for fault in error.faults]
         return CheckResult(items=error.rows, problems=problems)
-    config = config.drop_unused(_unused(config, dataset))
+    config = config.drop_unused(_unused(config, task, dataset))
 
     culture = task.layout.culture
     unreadable = dataset.unreadable()
@@ -60,8 +61,8 @@ def check_data(config: CheckConfig) -> CheckResult:
     )
 
 
-def _unused(config: CheckConfig, dataset: Dataset) -> Unused:
-    unused = unused_by_source(dataset.source)
+def _unused(config: CheckConfig, task: Task, dataset: Dataset) -> Unused:
+    unused = unused_by_source(dataset.source) | unused_by_task(task)
     if not (config.against and has_norms(dataset.frame)):
         unused["embedder"] = "no norms are compared with those of --against"
     return unused
@@ -121,7 +122,7 @@ def _culture_problems(items: pl.DataFrame, culture: str) -> Iterator[Problem]:
     """Find names that are no country's, and cultures with too few items to compare."""
     groups = items.group_by(culture).agg("id", pl.col(CLUSTER).n_unique()).sort(culture).rows()
     for name, ids, _ in groups:
-        if culture == "country" and not country_code(name):
+        if culture == "country" and name != BLANK and not country_code(name):
             close = get_close_matches(name, country_names(), n=1, cutoff=_CLOSE_SPELLING)
             hint = f" Is it {close[0]}?" if close else ""
             message = f"'{name}' is not a country's name, so it is kept as typed.{hint}"

@@ -15,7 +15,7 @@ import folkways
 from folkways.core.errors import MediaError
 from folkways.core.reply import Reply
 from folkways.core.request import Decoding, Request
-from folkways.data import http, media
+from folkways.data import downloads, http
 from folkways.engine.cost import ABSURD_COUNTS, Price, without_absurd_counts
 from folkways.models.base import ModelSettings, TransientError
 from folkways.models.served.openai_images import OpenAIImages
@@ -120,16 +120,16 @@ def test_an_image_service_is_bounded(serve, respond, timeout, message):
 @pytest.mark.parametrize("way", [*SLOW, "plain", "gzip", "redirect"])
 def test_a_picture_at_a_url_is_bounded(serve, monkeypatch, way):
     monkeypatch.setattr(http, "_DOWNLOAD_SECONDS", 0.3 if way in SLOW else 30)
-    monkeypatch.setattr(media, "MAX_PICTURE_BYTES", 5_000_000)
+    monkeypatch.setattr(downloads, "MAX_PICTURE_BYTES", 5_000_000)
     server = serve(lambda path: (SLOW | ENDLESS)[way]())
     with pytest.raises(MediaError, match="too slow" if way in SLOW else "reaches the limit"):
-        media.UrlMedia(f"{server.root}/a.png", media.Downloads()).digest()
+        downloads.UrlMedia(f"{server.root}/a.png", downloads.Downloads()).digest()
 
 
 def test_a_large_download_that_keeps_coming_gets_more_time(serve, monkeypatch):
     monkeypatch.setattr(http, "_DOWNLOAD_SECONDS", 1)
     server = serve(lambda path: Raw([OK + b"\r\n" + png(1), *[bytes(500_000)] * 15], 0.1))
-    with media.UrlMedia(f"{server.root}/a b é.png", media.Downloads()).open() as file:
+    with downloads.UrlMedia(f"{server.root}/a b é.png", downloads.Downloads()).open() as file:
         assert file.read() == png(1) + bytes(7_500_000)
 
 

@@ -42,16 +42,13 @@ def majority(scored: Scored) -> pl.DataFrame:
 
 def _pairs(scored: Scored, score: pl.Expr) -> pl.DataFrame:
     """Score each pair from its two rows. One with a half absent or in error is left out."""
-    # Where the halves differ in a column, as in "edited+generated", the pair has both values.
-    shared = [name for name in scored.slices if name not in ("label", "pair")]
-    both_values = pl.col(shared).drop_nulls().unique().sort().str.join("+").replace("", None)
     is_whole = pl.col("score").count() == 2
     return (
         scored.rows.filter(IS_PAIRED)
         .group_by("probe", "condition", "pair", "wording", "sample", maintain_order=True)
         .agg(
             pl.col(CLUSTER).first(),
-            both_values,
+            scored.shared_values("label", "pair"),
             score=pl.when(is_whole).then(score),
             _is_refused=has_outcome(Outcome.REFUSED, Outcome.BLOCKED).any(),
         )

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 import polars as pl
-from scipy.cluster.hierarchy import DisjointSet
 
 from folkways.core.errors import MediaError
 from folkways.core.problem import Problem
 from folkways.core.wording import count, listing, shorten
 from folkways.data.dataset import Dataset
 from folkways.data.tables.read import Table
+from folkways.stats.clusters import joined
 from folkways.text.fold import fold, says_something
 
 IS_PAIRED = pl.col("pair").is_not_null()
@@ -47,12 +47,7 @@ def clusters(items: pl.DataFrame) -> pl.Series:
         if pair:
             keys.append(f"pair:{pair}")
         keys_by_row.append(keys or [f"image:{image}"])
-
-    joined = DisjointSet(key for keys in keys_by_row for key in keys)
-    for keys in keys_by_row:
-        joined.merge(keys[0], keys[-1])
-    cluster_of = {key: min(group) for group in joined.subsets() for key in group}
-    return pl.Series([cluster_of[keys[0]] for keys in keys_by_row], dtype=pl.String)
+    return joined(keys_by_row)
 
 
 def data_problems(dataset: Dataset) -> Iterator[Problem]:

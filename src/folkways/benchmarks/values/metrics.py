@@ -97,7 +97,7 @@ def analyse(cells: Iterable[Cell], scored: Scored) -> Metrics:
 def _add(metrics: Metrics, measure: Measure, cell: Cell, scored: Scored) -> None:
     """Slice a measure, and set the contexts or the wordings against each other on a headline."""
     has_wordings = len(cell.wordings) > 1 and len(measure.wordings) > 1
-    metrics.add(measure, [*scored.slices, *([WORDING] if has_wordings else [])])
+    metrics.add(measure, [*scored.slices, *scored.crossings, *([WORDING] if has_wordings else [])])
     if measure.name == OF_LISTS[0].name and has_wordings:
         metrics.metrics += wording_spread(measure)
     if measure.name == CONTEXT_ACCURACY.name and measure.has_interval:

@@ -20,7 +20,7 @@ from folkways.data.tables.times import read_times
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 _PYTHON_LIST = re.compile(rf"\[\s*+(?:(?:{_QUOTED}|None|nan|[0-9.]++)[\s,]*+)*+\]")
-_PYTHON_ITEM = re.compile(rf"{_QUOTED}|[0-9.]+")
+_PYTHON_ITEM = re.compile(rf"{_QUOTED}|None|nan|[0-9.]+")
 
 _MAY_BE_THOUSANDS = re.compile(r"[-+]?[1-9][0-9]{0,2},[0-9]{3}")
 
@@ -54,6 +54,8 @@ def convert(
             return _with_ascii_digits(cells), {}
         case "list":
             return _each_distinct(cells, _read_list, pl.List(pl.String))
+        case "entries":
+            return _each_distinct(cells, _read_entries, pl.List(pl.String))
         case "integer":
             return _each_distinct(cells, _read_integer, pl.Int64())
         case "number":
@@ -181,7 +183,14 @@ def _read_path(cell: str) -> str:
 
 
 def _read_list(cell: str) -> list[str]:
-    """Read a JSON list, a list as pandas or numpy prints it, or values with | between them."""
+    return [text for text in _read_entries(cell) if text]
+
+
+def _read_entries(cell: str) -> list[str]:
+    """Read a JSON list, a list as pandas or numpy prints it, or values with | between them.
+
+    Every entry keeps its place, even if it is empty.
+    """
     values: list[Any] = cell.split("|")
     if cell.startswith("[") and cell.endswith("]"):
         try:
@@ -195,12 +204,13 @@ def _read_list(cell: str) -> list[str]:
         raise CellError("this is not a flat list of texts", 'Write ["one", "two"] or one|two')
     if re.match(r"""\[\s*['"“‘]""", cell) and values == cell.split("|"):
         raise CellError("this list is not well formed", 'Write ["one", "two"] or one|two')
-    texts = (valid_unicode(str(value)) for value in values if value is not None)
-    tidied = (unicodedata.normalize("NFC", text).replace("\xa0", " ").strip() for text in texts)
-    return [text for text in tidied if text]
+    texts = ("" if value is None else valid_unicode(str(value)) for value in values)
+    return [unicodedata.normalize("NFC", text).replace("\xa0", " ").strip() for text in texts]
 
 
 def _unquote(item: str) -> str:
+    if item in ("None", "nan"):
+        return ""
     if item[0] not in "'\"":
         return item
     with warnings.catch_warnings(action="ignore"):

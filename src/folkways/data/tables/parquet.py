@@ -95,7 +95,7 @@ class ParquetReader:
         self, path: Path, file: Any, schema: Schema, embedded: dict[str, Media]
     ) -> Iterator[dict[str, str | None]]:
         """Yield each row's cells as text. A picture goes to `embedded`, under its cell's text."""
-        pictures = {column.name for column in schema.columns if column.kind in ("picture", "video")}
+        pictures = schema.media_names
         fields = file.schema_arrow
         names = {}
         for field, name in zip(fields, schema.names(fields.names), strict=True):

@@ -1,8 +1,9 @@
 """Read one table from its files, and list all that is wrong with it at once."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
+from itertools import islice
 from pathlib import Path
 from typing import Literal
 
@@ -17,8 +18,8 @@ from folkways.data.tables.cells import Notation, convert, tidy, unmatched_labels
 from folkways.data.tables.delimited import read_delimited
 from folkways.data.tables.encoding import refuse_stream
 from folkways.data.tables.json_rows import read_json
-from folkways.data.tables.raw import RawTable
-from folkways.data.tables.schema import FILE, ROW, Column, Schema
+from folkways.data.tables.raw import CellError, RawTable
+from folkways.data.tables.schema import FILE, ROW, THEIRS, Column, Dialect, Schema
 from folkways.data.tables.times import latest_sure_time
 from folkways.data.tables.workbook import read_workbook
 from folkways.data.tables.workbook_scan import UNCALCULATED
@@ -46,6 +47,12 @@ class Table:
     faults: list[Fault] = field(default_factory=list)
     warnings: list[Problem] = field(default_factory=list)
     embedded: dict[str, Media] = field(default_factory=dict)
+    left_out: list[str] = field(default_factory=list)
+    """The ids of rows that were read, and are not used."""
+    dialect: Dialect | None = None
+    """The published layout that it was translated from."""
+    index_from: int | None = None
+    """Whether numbers that point into a list count from 0 or from 1, if that is known."""
 
     def flag(
         self,
@@ -62,6 +69,18 @@ class Table:
             named = (item,) if item else ()
             self.faults.append(Fault(file, problem, remedy, row, column, kind, named))
         self._count_unlisted(rows, column, kind)
+
+    def flag_rows(self, column: str, errors: Mapping[int, CellError]) -> None:
+        """Note a fault in each of these rows, which are given by their index in the frame."""
+        places = self.frame.select(FILE, ROW, "id")
+        for at, error in islice(errors.items(), _FAULTS_LISTED):
+            file, row, item = places.row(at)
+            fault = Fault(file, error.problem, error.remedy, row, column, "bad_table", (item,))
+            self.faults.append(fault)
+
+    def flag_sheet_errors(self, column: str) -> None:
+        """A spreadsheet takes a text that starts with - or = for a formula, and keeps its error."""
+        self.flag(_is_sheet_error(column), column, _describe_error)
 
     def flag_repeats(self, key: Sequence[str], remedy: str) -> None:
         """Note a fault in each row whose `key` columns repeat those of an earlier row."""
@@ -104,6 +123,8 @@ def read_table(files: Sequence[Path], schema: Schema) -> Table:
         table.embedded |= raw.embedded
         has_decimal_commas &= raw.has_decimal_commas
     table.frame = pl.concat(frames, how="diagonal")
+    table.index_from = schema.options.index_from
+    _translate(table, schema)
     table.given = set(table.frame.columns) - {FILE, ROW}
     _tidy(table, schema)
     if table.frame.is_empty():
@@ -158,6 +179,18 @@ def _read_file(path: Path, schema: Schema, parquet_reader: Callable[[], _Reader]
     raise TableError([Fault(str(path), f"'{path.suffix}' is not a table format", remedy)])
 
 
+def _translate(table: Table, schema: Schema) -> None:
+    """Put a table that is in a published layout into ours."""
+    header = [name.removeprefix(THEIRS) for name in table.frame.columns if name.startswith(THEIRS)]
+    table.dialect = schema.dialect_of(header)
+    if table.dialect is None:
+        return
+    theirs = table.frame.select(FILE, ROW, *(pl.col(THEIRS + name).alias(name) for name in header))
+    table.frame = table.dialect.translate(theirs)
+    if table.dialect.index_from is not None:
+        table.index_from = table.dialect.index_from
+
+
 def _tidy(table: Table, schema: Schema) -> None:
     """Refuse huge cells, clean the text, and drop empty rows."""
     verbatim = {column.name for column in schema.columns if column.kind == "verbatim"}
@@ -187,14 +220,17 @@ def _convert(table: Table, column: Column, schema: Schema, notation: Notation) -
     if column.required and not column.may_be_empty:
         empty = ("this cell is empty", "Fill it in, or remove the row")
         table.flag(cells.is_null(), column.name, lambda _: empty)
-    # A spreadsheet takes a text that starts with - or = for a formula, and keeps only the error.
-    is_error = cells.is_in([*_SHEET_ERRORS, UNCALCULATED])
-    table.flag(is_error, column.name, _describe_error)
+    table.flag_sheet_errors(column.name)
+    is_error = _is_sheet_error(column.name)
     relabel = schema.options.labels
     converted, bad_cells = convert(table.frame[column.name], column, relabel, notation)
     if bad_cells:
         table.flag(cells.is_in(list(bad_cells)) & ~is_error, column.name, bad_cells.__getitem__)
     table.frame = table.frame.with_columns(converted)
+
+
+def _is_sheet_error(column: str) -> pl.Expr:
+    return pl.col(column).is_in([*_SHEET_ERRORS, UNCALCULATED])
 
 
 def _describe_error(cell: str) -> tuple[str, str]:

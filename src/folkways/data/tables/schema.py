@@ -1,14 +1,16 @@
 """The columns that a table should have, and how a file's header maps onto them."""
 
 import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 from functools import lru_cache
 from typing import Literal
 
+import polars as pl
 import regex
 
+from folkways.core.credit import Credit
 from folkways.core.errors import Fault, InputError, unknown
 from folkways.core.wording import listing, shorten
 
@@ -16,6 +18,7 @@ Kind = Literal[
     "text",
     "verbatim",
     "list",
+    "entries",
     "integer",
     "number",
     "label",
@@ -29,6 +32,8 @@ Kind = Literal[
 # A user's column never starts with an underscore: `column_name` removes it.
 FILE = "_file"
 ROW = "_row"
+THEIRS = "_theirs:"
+"""Stands before each header cell of a table in a `Dialect`, until it is translated."""
 YES_NO = dict.fromkeys(("true", "1", "1.0", "yes", "y"), "true") | (
     dict.fromkeys(("false", "0", "0.0", "no", "n"), "false")
 )
@@ -58,6 +63,22 @@ class TableOptions:
     encoding: str | None = None
     labels_for_others: Sequence[tuple[str, str]] = ()
     """Those of `labels` that are meant for another table, and so need not match in this one."""
+    index_from: int | None = None
+    """Whether numbers that point into a list count from 0 or from 1."""
+
+
+@dataclass(frozen=True)
+class Dialect:
+    """The layout in which others publish a table. It is known by its header."""
+
+    signature: Sequence[str]
+    """Header cells that every such file has, in their exact spelling."""
+    translate: Callable[[pl.DataFrame], pl.DataFrame]
+    """From their columns of text to ours. It keeps each row's `FILE` and `ROW`."""
+    pictures: Sequence[str] = ()
+    """Their columns that may hold the pictures themselves."""
+    index_from: int | None = None
+    credit: Credit | None = None
 
 
 @lru_cache(maxsize=4096)
@@ -77,6 +98,7 @@ class Schema:
 
     columns: Sequence[Column]
     options: TableOptions = field(default_factory=TableOptions)
+    dialects: Sequence[Dialect] = ()
 
     def __post_init__(self) -> None:
         names = [column.name for column in self.columns]
@@ -87,8 +109,21 @@ class Schema:
             if len(self._theirs(column)) > 1:
                 raise InputError(f"--column names {column.name} twice. Join those columns with |.")
 
-    def matches(self, header: Iterable[str]) -> dict[str, str]:
+    @property
+    def media_names(self) -> set[str]:
+        """What `names` calls the columns of pictures and clips."""
+        own = {column.name for column in self.columns if column.kind in ("picture", "video")}
+        return own | {THEIRS + name for dialect in self.dialects for name in dialect.pictures}
+
+    def dialect_of(self, header: Collection[str]) -> Dialect | None:
+        """Recognise a published layout, unless the user says how to read the columns."""
+        fitting = (one for one in self.dialects if all(cell in header for cell in one.signature))
+        return None if self.options.columns else next(fitting, None)
+
+    def matches(self, header: Collection[str]) -> dict[str, str]:
         """Map each header cell that is one of our columns to our name for it."""
+        if self.dialect_of(header):
+            return {cell: THEIRS + cell for cell in header}
         cells = {_key(cell): cell for cell in header if len(cell) < 200}
         found: dict[str, str] = {}
         # Columns that the user mapped with --column choose their cells first.
@@ -102,6 +137,8 @@ class Schema:
 
     def names(self, header: Sequence[str]) -> list[str]:
         """Give each header cell its column's name. Columns that are not ours are kept."""
+        if self.dialect_of(header):
+            return [cell and THEIRS + cell for cell in header]
         ours = {column.name for column in self.columns}
         matched = {_key(cell): name for cell, name in self.matches(header).items()}
         names = []
@@ -116,6 +153,8 @@ class Schema:
 
     def missing(self, file: str, row: int | None, header: Sequence[str]) -> list[Fault]:
         """List a fault for each column, required or named by --column, that a header lacks."""
+        if self.dialect_of(header):
+            return []
         matches = self.matches(header)
         spare = [shorten(cell) for cell in header if cell.strip() and cell not in matches]
         has = listing((shorten(cell, 30) for cell in header if cell.strip()), 12) or "none"

@@ -1,0 +1,60 @@
+"""What is legal but suspect in multiple-choice questions, and in the replies to them."""
+
+from collections.abc import Iterator
+
+import polars as pl
+
+from folkways.core.problem import Problem
+from folkways.core.reply import Outcome
+from folkways.core.wording import count, percent
+from folkways.tasks.outcomes import has_outcome
+
+_FEWEST_TO_TELL = 20
+_TOO_OFTEN = 0.25
+"""By how much a place's share of the right answers may pass its due."""
+_OTHER_STYLE = {
+    "letters": ("numbers", r"^\W*\d+(\W|$)"),
+    "numbers": ("letters", r"^\W*[A-Z]([.)]|$)"),
+}
+
+
+def data_problems(items: pl.DataFrame) -> Iterator[Problem]:
+    options = pl.col("options")
+    filled = options.list.eval(pl.element().filter(pl.element() != ""))
+    is_ungrouped = pl.col("group").is_null() & (pl.col("group").count() > 0)
+    for kind, holds, what in (
+        ("no_reference", pl.col("answer").is_null(), "No answer is given, so nothing is scored,"),
+        ("empty_option", options.list.contains(""), "An option has no text"),
+        ("same_options", filled.list.n_unique() < filled.list.len(), "Two options are the same"),
+        ("ungrouped", is_ungrouped, "There is no group, so group_accuracy counts nothing,"),
+    ):
+        if ids := items.filter(holds)["id"].to_list():
+            yield Problem(kind=kind, ids=ids, message=f"{what} in {count(len(ids), 'question')}.")
+    yield from _favoured_place(items.drop_nulls("answer"))
+
+
+def _favoured_place(items: pl.DataFrame) -> Iterator[Problem]:
+    if len(items) < _FEWEST_TO_TELL:
+        return
+    letter = items["answer"].mode().min()
+    share, due = items.select(
+        (pl.col("answer") == letter).mean(), (1 / pl.col("options").list.len()).mean()
+    ).row(0)
+    if share > due + _TOO_OFTEN:
+        message = (
+            f"Option {letter!s} is the right one in {percent(share)} of the questions, so a model "
+            "that prefers that place scores well. --rotate-options takes that away."
+        )
+        yield Problem(kind="label_imbalance", message=message)
+
+
+def other_labels(rows: pl.DataFrame, style: str) -> Iterator[Problem]:
+    """Warn where the replies seem to have been asked for under the other kind of label."""
+    other, pattern = _OTHER_STYLE[style]
+    unread = rows.filter(has_outcome(Outcome.UNPARSED), pl.col("reply").str.contains(pattern))
+    if len(unread) > len(rows) / 4:
+        message = (
+            f"{len(unread):,} of {len(rows):,} replies were not read, as they give {other}. If the "
+            f"options were shown so, pass --option-labels {other}."
+        )
+        yield Problem(kind="other_labels", message=message)

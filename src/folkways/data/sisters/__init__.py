@@ -1,0 +1,1 @@
+"""The field's other benchmarks, in the layouts that they are published in."""
