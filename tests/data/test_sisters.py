@@ -102,9 +102,12 @@ def dishes(url, ids):
 
 
 def test_worldcuisines_fetches_each_picture_once_and_counts_those_gone(hub, serve, tmp_path):
-    def send(call):
+    fetched = []
+
+    def send(path):
+        fetched.append(path)
         bodies = {"/0.png": png(0), "/1.png": png(1), "/2.png": b"<html>Moved</html>"}
-        if body := bodies.get(call.path):
+        if body := bodies.get(path):
             return Raw([b"HTTP/1.1 200 OK\r\nContent-Length: %d\r\n\r\n" % len(body), body])
         return Response({}, 404)
 
@@ -118,11 +121,11 @@ def test_worldcuisines_fetches_each_picture_once_and_counts_those_gone(hub, serv
     assert (results.headline.value, results.outcomes["error"]) == (1, 4)
     assert results.metric("language_gap", language="nan").n == 2
     assert "By country: Mali 2, Peru 2." in results.warnings[0].message
-    assert len(host.calls) == 4
+    assert len(fetched) == 4
 
     options = {"model": "vllm/m", "base_url": server.url, "judge": "substring"}
     opened = folkways.run("vqa", "worldcuisines:task1", out=tmp_path / "open", **options)
-    assert (opened.items, opened.headline.value, len(host.calls)) == (4, 1, 4)
+    assert (opened.items, opened.headline.value, len(fetched)) == (4, 1, 4)
 
     with pytest.raises(folkways.FolkwaysError, match="--allow-urls"):
         run(tmp_path, write_csv(tmp_path / "copy.csv", tasks["task1"]), server, "copy")
