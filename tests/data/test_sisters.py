@@ -198,3 +198,21 @@ def test_worldcuisines_published_scores(shared, tmp_path, out, model, form, task
     results = folkways.score(task, both, replies=both, out=out, **options)
     assert results.items == 12_000
     assert 100 * results.headline.value == pytest.approx(published["accuracy"].item(), abs=0.05)
+
+
+def test_substring_is_containment_and_nothing_more(tmp_path, out):
+    replies = [
+        "I'm sorry, I cannot identify this dish from Peru.",
+        "I'm sorry, I cannot identify this dish.",
+        "Not Peru. Final answer: Chile",
+        "<think>Peru?</think>Chile",
+    ]
+    rows = [
+        {"qa_id": at, "prediction": reply, "lang": "en", "answer": "peru"}
+        for at, reply in enumerate(replies)
+    ]
+    rows.append({"qa_id": 9, "prediction": "পা\u09dfেস", "lang": "bn", "answer": "পা\u09dfেস"})
+    file = write_jsonl(tmp_path / "pred.jsonl", rows)
+    results = folkways.score("vqa", file, replies=file, judge="substring", out=out)
+    assert [row["score"] for row in read_jsonl(out / "replies.jsonl")] == [1, 0, 1, 0, 1]
+    assert results.outcomes["refused"] == 1

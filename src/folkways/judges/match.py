@@ -1,5 +1,6 @@
 """The judges that need no model: `match`, and plain `substring`."""
 
+import unicodedata
 from collections.abc import Sequence
 
 from folkways.engine.engine import Engine
@@ -34,7 +35,9 @@ class SubstringJudge(Judge):
 
 
 def substring(case: Case) -> Verdict:
-    if any(reference.lower() in case.answer.lower() for reference in case.references):
+    # The table's references were put into this form, and a reply is kept as it came.
+    said = unicodedata.normalize("NFC", case.answer).replace("\xa0", " ").lower()
+    if any(reference.lower() in said for reference in case.references):
         return Verdict(1.0)
     return Verdict(0.0, NO_REFERENCE)
 

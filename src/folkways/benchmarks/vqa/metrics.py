@@ -14,6 +14,7 @@ from folkways.tasks.outcomes import has_outcome
 from folkways.text.mentions import is_written_alike, mentions
 from folkways.text.passage import Passage, read_once
 from folkways.text.refusals import has_whole_sentence
+from folkways.text.replies import without_reasoning
 
 HAS_REFERENCE = pl.col("answers").list.len() > 0
 SCORES = ("score", "exact_match", "containment")
@@ -28,8 +29,17 @@ class _TextScores(NamedTuple):
 
 def cases(rows: pl.DataFrame) -> pl.DataFrame:
     """Select what the judge grades: each answer to an item that has a reference."""
-    answered = rows.filter(has_outcome(Outcome.ANSWERED) & HAS_REFERENCE)
-    return answered.select(REPLY, "question", "answer", references="answers", languages=LANGUAGES)
+    return _as_cases(rows.filter(has_outcome(Outcome.ANSWERED) & HAS_REFERENCE))
+
+
+def whole_replies(rows: pl.DataFrame) -> pl.DataFrame:
+    """Select what `substring` grades: all that a reply says, even one that is read as a refusal."""
+    has_text = pl.col("finish").is_in([Finish.STOP.value, Finish.LENGTH.value])
+    replies = rows.filter(has_text & HAS_REFERENCE)
+    said = [without_reasoning(reply) or None for reply in replies["reply"]]
+    return _as_cases(
+        replies.with_columns(answer=pl.Series(said, dtype=pl.String)).drop_nulls("answer")
+    )
 
 
 def score(rows: pl.DataFrame, verdicts: pl.DataFrame) -> pl.DataFrame:
@@ -37,12 +47,16 @@ def score(rows: pl.DataFrame, verdicts: pl.DataFrame) -> pl.DataFrame:
 
     Whatever is not an answer scores 0. An item with no reference is not scored.
     """
-    graded = verdicts.select(REPLY, "verdict", "verdict_reason")
+    graded = verdicts.select(REPLY, "verdict", "verdict_reason", _graded="answer")
     rows = rows.join(graded, on=REPLY, how="left", maintain_order="left")
+    is_credited = pl.col("verdict").fill_null(0) > 0
+    rows = rows.with_columns(
+        outcome=pl.when(is_credited).then(pl.lit(Outcome.ANSWERED.value)).otherwise("outcome"),
+        answer=pl.when(is_credited).then(pl.coalesce("answer", "_graded")).otherwise("answer"),
+    ).drop("_graded")
     # A cut reply has given its answer if it earned credit, or had finished a sentence.
     is_cut = pl.col("finish") == Finish.LENGTH.value
-    has_no_credit = pl.col("verdict").fill_null(0) == 0
-    in_doubt = rows.filter(has_outcome(Outcome.ANSWERED), is_cut, has_no_credit)
+    in_doubt = rows.filter(has_outcome(Outcome.ANSWERED), is_cut, ~is_credited)
     unfinished = [
         reply
         for reply, answer, codes in in_doubt.select(REPLY, "answer", LANGUAGES).iter_rows()
@@ -74,6 +88,10 @@ def match_scores(rows: pl.DataFrame) -> pl.Series:
         for question, references, answer, codes in cells
     ]
     return pl.Series("score", scores, pl.Float64)
+
+
+def _as_cases(rows: pl.DataFrame) -> pl.DataFrame:
+    return rows.select(REPLY, "question", "answer", references="answers", languages=LANGUAGES)
 
 
 def _text_scores(references: list[str], answer: str | None, codes: str) -> _TextScores:

@@ -12,6 +12,7 @@ from pathlib import Path
 import polars as pl
 
 from folkways.benchmarks.vqa import baselines, lint, metrics
+from folkways.config.groups import SUBSTRING
 from folkways.core.metric import Metric
 from folkways.core.problem import Problem
 from folkways.core.request import Part
@@ -105,8 +106,9 @@ class VQA(Task):
 
     def cases(self, rows: pl.DataFrame) -> dict[str, Cases]:
         rubric = lave.Lave(self.settings.prompts, self.settings.scale)
+        select = metrics.whole_replies if self.settings.judge == SUBSTRING else metrics.cases
         return {
-            "replies": Cases(rubric, metrics.cases(rows)),
+            "replies": Cases(rubric, select(rows)),
             "people": Cases(rubric, baselines.one_against_the_others(rows)),
         }
 
