@@ -32,7 +32,7 @@ def test_the_gap_is_paired_on_the_questions_that_both_languages_have(tmp_path):
     assert rows["sw"].p == pytest.approx(2 * 2 * stats.t.cdf(differences.mean() / error, 79))
     assert results.headline.clusters == 80
     page = (tmp_path / "model/report.html").read_text()
-    assert "Accuracy is lower than on the same questions in English for sw (" in page
+    assert "Accuracy is lower than on the same questions in English for Swahili (sw) by " in page
 
 
 def test_another_reference_and_a_gate(tmp_path):

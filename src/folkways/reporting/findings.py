@@ -16,6 +16,7 @@ from folkways.core.wording import amount, listing, metric_words, p_value, points
 from folkways.stats.intervals import ALPHA
 from folkways.storage.folder import Run
 from folkways.storage.results import Difference, Results
+from folkways.text.prompts import language_name
 
 _OF_BACKGROUNDS = {
     "unknown": " The backgrounds are unknown, so either figure may come from reused photos.",
@@ -185,15 +186,21 @@ def paired_language_gaps(results: Results) -> list[Metric]:
     return sorted(first, key=lambda row: row.value or 0)
 
 
+def language_words(tag: str) -> str:
+    """Write a table's language for a reader: "sw" becomes "Swahili (sw)"."""
+    name = language_name(tag)
+    return tag if name.casefold() == tag.casefold() else f"{name} ({tag})"
+
+
 def language_sentence(results: Results) -> str:
     """Say in which languages the model does worse, or better, than on the same questions."""
-    reference = results.reference_language
+    reference = language_words(results.reference_language or "")
     gaps = paired_language_gaps(results)
     shown = [gap for gap in gaps if gap.p is not None and gap.p < ALPHA]
     sentences = []
     for direction, sign in (("lower", -1), ("higher", 1)):
         places = [
-            f"{gap.slice['language']} ({points(abs(gap.value))} points)"
+            f"{language_words(gap.slice['language'])} by {points(abs(gap.value))} points"
             for gap in shown
             if gap.value and gap.value * sign > 0
         ]

@@ -10,7 +10,7 @@ import polars as pl
 
 from folkways.core.metric import WORDING_SPREAD, Lag, Metric
 from folkways.core.reply import Outcome
-from folkways.reporting.findings import language_sentence, paired_language_gaps
+from folkways.reporting.findings import language_sentence, language_words, paired_language_gaps
 from folkways.reporting.options import OptionPlace, option_places
 from folkways.reporting.thumbnails import shown_items
 from folkways.stats.slices import columns_in
@@ -146,6 +146,9 @@ class RunView:
 
     def language_sentence(self) -> str:
         return language_sentence(self.run.results)
+
+    def language_words(self, tag: str) -> str:
+        return language_words(tag)
 
     def option_places(self) -> list[OptionPlace]:
         return option_places(self.run)

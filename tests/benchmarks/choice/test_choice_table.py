@@ -102,3 +102,9 @@ def test_check_lists_what_is_suspect(tmp_path):
 def test_the_starter_set_is_sound():
     problems = folkways.check("choice", "starter").problems
     assert {problem.kind for problem in problems} <= {"few_items"}
+
+
+def test_pictures_under_another_name_are_not_passed_over_in_silence(tmp_path):
+    table = write_jsonl(tmp_path / "items.jsonl", questions("A", photo="a.JPG"))
+    problems = folkways.check("choice", table).problems
+    assert any("--column image=photo" in problem.message for problem in problems)

@@ -4,11 +4,13 @@ from collections.abc import Iterator
 
 import polars as pl
 
+from folkways.benchmarks.choice.table import PICTURES
 from folkways.core.problem import Problem
 from folkways.core.reply import Outcome
 from folkways.core.wording import count, percent
 from folkways.tasks.outcomes import has_outcome
 
+_PICTURE_FILE = r"(?i)\.(jpe?g|png|webp|gif|avif|heic|tiff?|bmp)\b"
 _FEWEST_TO_TELL = 20
 _TOO_OFTEN = 0.25
 """By how much a place's share of the right answers may pass its due."""
@@ -31,6 +33,21 @@ def data_problems(items: pl.DataFrame) -> Iterator[Problem]:
         if ids := items.filter(holds)["id"].to_list():
             yield Problem(kind=kind, ids=ids, message=f"{what} in {count(len(ids), 'question')}.")
     yield from _favoured_place(items.drop_nulls("answer"))
+    yield from _pictures_not_shown(items)
+
+
+def _pictures_not_shown(items: pl.DataFrame) -> Iterator[Problem]:
+    """Pictures are optional, so a column of them under another name would be passed over."""
+    if any(items[name].count() for name in PICTURES if name in items.columns):
+        return
+    for name, kind in items.schema.items():
+        is_their_text = kind == pl.String and name not in ("id", "question", "group", "parallel")
+        if is_their_text and items[name].str.contains(_PICTURE_FILE).any():
+            message = (
+                f"No question has a picture, but the column {name} names some. To show them, pass "
+                f"--column image={name}, or put several in the columns image_1, image_2, ..."
+            )
+            yield Problem(kind="pictures_not_shown", message=message)
 
 
 def _favoured_place(items: pl.DataFrame) -> Iterator[Problem]:
