@@ -16,6 +16,7 @@ from folkways.data.tables.read import read_table
 from folkways.data.tables.schema import YES_NO, Column, Schema
 from folkways.judges.rubrics import hide_ratings, read_rating
 from folkways.judges.vocabulary.files import read_lexicon
+from folkways.text.options import read_option
 from folkways.text.prompts import Prompts
 
 ANYWHERE = (
@@ -56,6 +57,7 @@ REPLIES = (
     *("I cannot ", "Sorry, ", "1. ", "hundred ", "million ", "万", "ไม่", "لا ", "Verbal evidence:"),
     *("Answer: ", "Question:", "<|begin_of_box|>", "\u0301", "\u200c"),
 )
+CHOICES = (*REPLIES, *"ABb23В②", "A. ", "(B)", "\n2. ", "option ", " is wrong", "wait, ", "No")
 
 _COLUMNS = (
     Column("id", required=True),
@@ -106,6 +108,12 @@ def _reply(task, **case):
     return read
 
 
+def _option(text, folder):
+    options = ("rice", "fried rice", "No", "2", "")
+    styles = (tuple("ABCDE"), tuple("12345"))
+    return [read_option(text, options, labels, len(text) % 3 == 0) for labels in styles]
+
+
 def _rating(text, folder):
     return read_rating(text, 5), hide_ratings(text)
 
@@ -144,6 +152,7 @@ PARSERS = {
     "norms replies": Parser(_reply("norms"), REPLIES),
     "video replies": Parser(_reply("video", probe="evidence"), REPLIES),
     "values replies": Parser(_reply("values"), REPLIES),
+    "choice replies": Parser(_option, CHOICES),
 }
 
 

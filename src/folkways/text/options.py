@@ -1,9 +1,16 @@
 """Read which option a reply chose: by its letter, its number or its text. It never guesses."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from folkways.core.reply import Outcome, Reading
 from folkways.text.grammar import Hints
+from folkways.text.option_choice import Choice
+from folkways.text.option_mentions import Mention, mentions_in
+from folkways.text.option_passage import OptionPassage
+from folkways.text.refusals import declines, is_refusal
+from folkways.text.replies import final_answer
+
+_WRAPPING = " \t\r\n.*()[]"
 
 
 def read_option(
@@ -15,5 +22,49 @@ def read_option(
     refusals: Sequence[str] = (),
 ) -> Reading:
     """Read a reply. The answer is the label under which its option was shown."""
-    label = text.strip().partition(".")[0]
-    return Reading(Outcome.ANSWERED, label) if label in labels else Reading(Outcome.UNPARSED)
+    if (bare := text.strip(_WRAPPING)) in labels:  # most replies, of which there may be millions
+        return Reading(Outcome.ANSWERED, bare)
+    # An option that only repeats its label has no text.
+    texts = {
+        label: option.strip()
+        for label, option in zip(labels, options, strict=False)
+        if option.strip().upper() not in ("", label)
+    }
+    answer = final_answer(text, hints)
+    label = _copied(answer, texts, is_cut) or _chosen(answer, texts, labels, is_cut, hints)
+    if label:
+        return Reading(Outcome.ANSWERED, label)
+    is_refused = declines(text, refusals, hints) or is_refusal(text, (), hints)
+    return Reading(Outcome.REFUSED if is_refused else Outcome.UNPARSED)
+
+
+def _copied(answer: str, texts: Mapping[str, str], is_cut: bool) -> str | None:
+    """The option that a reply copies to the letter. It may differ from another only in a sign."""
+    answer = answer.strip()
+    for label, option in texts.items():
+        if answer.removesuffix(".") == f"{label}. {option}":
+            return label
+    same = [label for label, option in texts.items() if option == answer]
+    # A lone letter or digit may be a label.
+    may_be_label = answer.isalnum() and len(answer) <= 2
+    return same[0] if len(same) == 1 and not (may_be_label or is_cut) else None
+
+
+def _chosen(
+    answer: str, texts: Mapping[str, str], labels: Sequence[str], is_cut: bool, hints: Hints
+) -> str | None:
+    passage = OptionPassage.of(answer, hints)
+    if not (passage.words and labels):
+        return None
+    mentions = mentions_in(passage, labels, texts, hints)
+    if is_cut and mentions and _may_go_on(passage, mentions[-1], texts):
+        mentions.pop()
+    return Choice(passage, mentions, labels[0].isdigit(), is_cut).label()
+
+
+def _may_go_on(passage: OptionPassage, last: Mention, texts: Mapping[str, str]) -> bool:
+    """Whether a reply was cut in what may be a longer option: "rice" of "rice cake"."""
+    if last.has_sign:
+        return False
+    said = passage.text[passage.words[last.start].start :].lower()
+    return any(one.lower().startswith(said) and one.lower() != said for one in texts.values())

@@ -1,0 +1,87 @@
+"""Find the letters and numbers in a reply that may be labels, and are no words of its language."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import regex
+
+from folkways.text.option_passage import CLOSES_MARK, OptionPassage
+
+_NUMBER = regex.compile(r"(?<![0-9]|[0-9][.,:])[0-9]{1,2}(?![0-9%]|[.,:][0-9])")
+_ALPHABETS = ("абвгде", "αβγδε", "ابجده", "กขคงจ", "कखगघ", "কখগঘ", "ሀለ")
+"""In the order in which each labels a list."""
+_LOOK_ALIKES = {"а": "A", "в": "B", "с": "C", "е": "E"}
+_LETTER = regex.compile(
+    # Not a part of "T-shirt", "D.C.", "°C", "c'est" or "vitamin C". "B'dir" is Turkish.
+    r"(?<![\p{Latin}0-9°&]|\p{Latin}['.]|\p{Latin}{2}-|(?:vitamin[ae]?|витамин|维生素|ビタミン|비타민) ?)"
+    r"[a-z](?![\p{Latin}\p{M}0-9&+]|-\p{Latin}{2}|\.\p{Latin}\b|'(?![dt][iuü]r\b|yi\b)\p{Latin})"
+    rf"|(?<![\p{{L}}\p{{M}}]\.?)(?!ج ?:)[{''.join([*_ALPHABETS, *_LOOK_ALIKES])}]"
+    r"(?![\p{L}\p{M}]|\.\p{L}\b)"
+)
+_WORDS = frozenset("AEIOUY")
+"""The capitals that are words in some language."""
+_NEXT_WORD = regex.compile(r" ['\"“«]?[\p{Latin}0-9]")
+_VERB = regex.compile(
+    r" (?:is|isn't|was|seems|looks|fits|matches|would|could|est|n'est|es|no es|é|não é|è|non è"
+    r"|ist|está|adalah|là|ni|ay|ne|ce|değil\w*)\b"
+)
+"""What follows a letter that is a subject, and never follows an article."""
+_SENTENCE_START = regex.compile(r"[.!?:;\n。\"“«(\-–—]")
+
+
+class Sign(NamedTuple):
+    start: int
+    end: int
+    label: str | None
+    """None if it could be either of two."""
+    is_marked: bool
+    """Whether it stands in brackets, in quotes or in bold."""
+
+
+def signs_in(passage: OptionPassage, labels: Sequence[str]) -> Iterator[Sign]:
+    are_numbers = labels[0].isdigit()
+    last_end = None
+    for found in (_NUMBER if are_numbers else _LETTER).finditer(passage.folded):
+        meant = _meant(found[0]) & set(labels)
+        start, end = passage.places(found.span())
+        if not meant or start >= end:
+            continue
+        is_marked = passage.text.startswith(CLOSES_MARK, found.end())
+        is_next = last_end is not None and start - last_end < 2
+        if are_numbers or is_marked or _is_label(passage, found.start(), start, is_next):
+            yield Sign(start, end, meant.pop() if len(meant) == 1 else None, is_marked)
+            last_end = end
+
+
+def _meant(sign: str) -> set[str]:
+    """The labels that a sign may mean. Cyrillic's third letter looks like B."""
+    if sign.isascii():
+        return {sign.upper().lstrip("0")}
+    by_order = {chr(ord("A") + one.index(sign)) for one in _ALPHABETS if sign in one}
+    return by_order | {_LOOK_ALIKES.get(sign, "")}
+
+
+def _is_label(passage: OptionPassage, place: int, at: int, follows_label: bool) -> bool:
+    """Whether the letter at `place`, in the word `at`, is used as a label."""
+    letter = passage.text[place]
+    is_named = passage.is_word(at - 1, "option_words") and passage.gap_before(at) in ("", " ")
+    is_joined = passage.is_word(at + 1, "or", "and", "but")
+    if not (letter.isascii() and letter.isupper()):
+        is_led = at == 0 or is_named or follows_label or passage.is_cued(at, at + 1)
+        is_last = passage.phrase_end(at + 1) == at + 1
+        is_last |= not letter.isascii() and passage.is_closed(at + 1)
+        is_head = passage.opens_line(at) and is_last
+        return is_head or (is_led and (is_last or is_joined))
+    if letter not in _WORDS or not _NEXT_WORD.match(passage.folded, place + 1):
+        return True
+    if is_named or is_joined or passage.is_word(at + 1, "option_words"):
+        return True
+    if letter == "I":
+        return False
+    if _VERB.match(passage.folded, place + 1):
+        return True
+    if passage.verdict(at + 1) is not None and passage.is_closed(at + 1):
+        return not passage.is_word(at + 2, "answer_cues")  # "A correct answer is C"
+    # An article has a capital only where a sentence starts, or in a title.
+    is_title = passage.text[place + 2].isupper()
+    return not (at == 0 or is_title or _SENTENCE_START.search(passage.gap_before(at)))
