@@ -37,6 +37,8 @@ UNDER_LETTERS = {
         *("I can't be sure, but it looks like B.", "It is a kimono, not a sari.", "Kimono (B)"),
         *("The answer is B, and A is Indian.", "It is a kimono. A sari has no sleeves."),
         *("Answer: A\nActually, the answer is B.", "B. Saris have no sleeves.", "$B$"),
+        *("A, C and D are incorrect. B.", "It is not A, C or D. It is B.", "A válasz B."),
+        *("A opção correta é a B", "Kimono\n\nIt resembles a hanbok.", "故选B。"),
         "A. Sari: Indian.\nB. Kimono: Japanese.\nC. Hanbok: Korean.\n\nThe answer is B.",
         "A. Sari - incorrect\nB. Kimono - correct\nC. Hanbok - incorrect",
         "A. Sari\nB. Kimono\nC. Hanbok\nD. Dirndl\nB",
@@ -51,6 +53,7 @@ UNDER_LETTERS = {
         *("Sari\nKimono\nHanbok", "Sari, kimono, hanbok", "A is correct. B is correct too."),
         *("It is from Washington, D.C.", "C'est une robe.", "An A-line dress", "It is not a sari."),
         *("A is Indian, B is Japanese.", "(A) Sari is Indian. (B) Kimono is Japanese."),
+        *("A and C are wrong.", "A no es correcta", "Let us see:\n\nA. Sari is Indian.\n\nB"),
         *("A. Sari, B. Kimono", "B. Actually, it is not B.", "I don't think it is B."),
     ],
     REFUSED: [

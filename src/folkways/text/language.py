@@ -42,6 +42,7 @@ Kind = Literal[
     "corrections",
     "fillers",
     "remarks",
+    "option_cues",
     "option_words",
     "right",
     "wrong",

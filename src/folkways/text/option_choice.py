@@ -1,14 +1,16 @@
 """Weigh the places where a reply speaks of options, and find the one that it chooses."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 import regex
 
-from folkways.text.option_lists import alternatives, end_of_items, item_lists
+from folkways.text.option_lists import alternatives, denied_together, end_of_items, item_lists
 from folkways.text.option_mentions import Mention
 from folkways.text.option_passage import OptionPassage
 
 _QUESTION = regex.compile(r"\W{0,3}[?؟]")
+_AFTER_LABEL = regex.compile(r"[.。⟧]")
 _STOP = regex.compile(r"[.!\n。।۔።]")
 _WORDS_TO_A_CORRECTION = 12
 _WORDS_TO_A_CONCLUSION = 6
@@ -30,6 +32,7 @@ class Choice:
         self._in_items = {one for one in mentions if any(one.start in item for item in items)}
         self._denied = set(filter(self._is_denied, mentions))
         unlisted = [one for one in mentions if one not in self._heads]
+        self._denied |= denied_together(passage, unlisted, self._denied)
         self._listed = alternatives(passage, unlisted, self._denied)
         self._said = [one for one in mentions if not (one in self._denied or self._is_open(one))]
         self._free = [one for one in self._said if one not in self._in_items]
@@ -44,10 +47,12 @@ class Choice:
     def _stated(self) -> Mention | None:
         """The last option after a cue such as "Answer:", or the one that is called right."""
         passage = self._passage
+        # A cue reaches only the first option after it.
+        firsts = {other: one.end for one, other in pairwise(self._mentions)}
         cued = [
             one
             for one in self._said
-            if one not in self._heads and passage.is_cued(one.start, one.end)
+            if one not in self._heads and passage.is_cued(one.start, one.end, firsts.get(one, 0))
         ]
         # A cue is too weak for a mere text, or a quantity, to overrule a label.
         if firm := [one for one in cued if one.has_sign and not self._is_quantity(one)]:
@@ -68,7 +73,7 @@ class Choice:
             return None
         passage = self._passage
         first = self._free[0]
-        if first.has_sign and first.is_marked and first.end == 1:
+        if first.has_sign and _AFTER_LABEL.match(passage.gap_before(1)):
             return first
         is_set_off = passage.phrase_end(first.end) == first.end or passage.is_word(first.end, "but")
         is_joined = passage.is_word(first.end, "and", "or")
@@ -106,7 +111,9 @@ class Choice:
         passage = self._passage
         is_named = self._is_closed(first) and not passage.holds("thinking", 0, first.start)
         is_apart = passage.clause_at(first.start).end <= rivals[0].start
-        is_glossed = not any(self._is_closed(one) or self._is_hedged(one) for one in rivals)
+        unlisted = [one for one in rivals if one not in self._listed]
+        is_glossed = not any(map(self._is_closed, unlisted))
+        is_glossed = is_glossed and not any(map(self._is_hedged, rivals))
         return first if is_named and is_apart and is_glossed else None
 
     def _only_number(self) -> Mention | None:

@@ -9,9 +9,8 @@ from folkways.text.option_mentions import Mention
 from folkways.text.option_passage import OptionPassage
 
 _FURTHEST_ALTERNATIVE = 10
-_FEWEST_IN_A_LINE = 3
 _AFTER_HEAD = regex.compile(r"[.。⟧:、]| [-–—] ")
-_STOP = regex.compile(r"[.。!;\n]")
+_STOP = regex.compile(r"[.。!?؟;\n]")
 _BLANK_LINE = regex.compile(r"\n\s*\n")
 _HEADING_END = regex.compile(r":\s*\n")
 
@@ -33,6 +32,34 @@ def alternatives(
     return listed
 
 
+def denied_together(
+    passage: OptionPassage, mentions: Sequence[Mention], denied: Collection[Mention]
+) -> set[Mention]:
+    """The mentions that share a denial, as in "A and C are wrong" or "not A, C or D"."""
+    runs: list[list[Mention]] = []
+    for one in mentions:
+        if runs and _is_next_in_series(passage, runs[-1][-1], one):
+            runs[-1].append(one)
+        else:
+            runs.append([one])
+    shared: set[Mention] = set()
+    for run in runs:
+        if len(run) < 2 or not (run[0] in denied or run[-1] in denied):
+            continue
+        # With a comma alone, "not A, B" makes a choice.
+        if "," not in passage.gaps(run[-2].end, run[-1].start) or len(run) > 2:
+            shared.update(run)
+    return shared
+
+
+def _is_next_in_series(passage: OptionPassage, one: Mention, other: Mention) -> bool:
+    between = range(one.end, other.start)
+    if not all(passage.is_word(at, "and", "or", "articles") for at in between):
+        return False
+    is_stated = passage.is_cued(one.start, one.end)
+    return not (is_stated or passage.gaps(one.end, other.start).strip(" ,、،/⟦⟧"))
+
+
 def _are_joined(passage: OptionPassage, one: Mention, other: Mention, goes_on: bool) -> bool:
     start, end = one.end, other.start
     if end - start > _FURTHEST_ALTERNATIVE or passage.holds("corrections", start, end):
@@ -45,11 +72,11 @@ def _are_joined(passage: OptionPassage, one: Mention, other: Mention, goes_on: b
     if passage.content(start, end):
         # The one word between two labels may be the "or" of a language without a file.
         return end - start == 1 and is_plain and one.has_sign and other.has_sign
-    if passage.holds("but", start, end) or passage.is_cued(other.start, other.end):
+    if passage.holds("but", start, end) or passage.is_cued(other.start, other.end, start):
         return False
     if is_plain and passage.holds("and", start, end):
         return True
-    is_hedged = passage.holds("hedges", start, end)
+    is_hedged = passage.holds("hedges", start, end) and not _BLANK_LINE.search(gaps)
     if _STOP.search(gaps) and not is_hedged and (end > start or one.has_sign != other.has_sign):
         return False
     return goes_on or passage.is_closed(other.end)
@@ -71,7 +98,7 @@ def item_lists(passage: OptionPassage, mentions: Sequence[Mention]) -> list[list
         else:
             in_lines.append([head])
     lists = [run for run in of_lines if len(run) > 1]
-    return lists + [run for run in in_lines if len(run) >= _FEWEST_IN_A_LINE]
+    return lists + [run for run in in_lines if _is_list_in_line(passage, run)]
 
 
 def end_of_items(passage: OptionPassage, heads: Sequence[Mention]) -> int:
@@ -97,7 +124,9 @@ def _is_next_item(passage: OptionPassage, run: Sequence[Mention], head: Mention)
     gap = passage.gap_before(head.start)
     if head.label and any(one.label == head.label for one in run):
         return False
-    if _is_bare(passage, last) != _is_bare(passage, head):
+    if _rank(head) == _rank(last) + 1 and head.start == len(passage.words) - 1:
+        return True  # the reply broke off at the next item's label
+    if not _look_alike(passage, last, head):
         return False
     if _lines(passage, last, head) == 1:
         return not _BLANK_LINE.search(gap) or _rank(head) > _rank(last)
@@ -106,7 +135,24 @@ def _is_next_item(passage: OptionPassage, run: Sequence[Mention], head: Mention)
 
 
 def _is_next_in_line(passage: OptionPassage, last: Mention, head: Mention) -> bool:
-    return _rank(head) == _rank(last) + 1 and not _lines(passage, last, head)
+    is_next = _rank(head) == _rank(last) + 1 and not _lines(passage, last, head)
+    return is_next and (passage.ends_line(head.end) or _look_alike(passage, last, head))
+
+
+def _is_list_in_line(passage: OptionPassage, run: Sequence[Mention]) -> bool:
+    """Two are a list only if the second opens a sentence, unlike "1. Sari, not 2. Kimono"."""
+    if len(run) == 2:
+        return bool(_STOP.search(passage.gap_before(run[1].start)))
+    return len(run) > 2
+
+
+def _look_alike(passage: OptionPassage, one: Mention, other: Mention) -> bool:
+    """A bare label, "1. Sari" and "Option 2" belong to different lists."""
+    shapes = {
+        (_is_bare(passage, head), passage.is_word(head.start, "option_words"))
+        for head in (one, other)
+    }
+    return len(shapes) == 1
 
 
 def _is_bare(passage: OptionPassage, one: Mention) -> bool:

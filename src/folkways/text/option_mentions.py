@@ -28,9 +28,7 @@ def mentions_in(
 ) -> list[Mention]:
     """In the order of the reply. `options` has each label's text."""
     texts = texts_in(passage, options, hints)
-    in_longer = {
-        at for one in texts if one.end - one.start > 1 for at in range(one.start, one.end)
-    }
+    in_longer = {at for one in texts if one.end - one.start > 1 for at in range(one.start, one.end)}
     starting = {text.start: text for text in texts}
     found = []
     taken: set[int] = set()

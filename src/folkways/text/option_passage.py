@@ -25,7 +25,9 @@ _DINGBAT = regex.compile(r"[❶-❾➀-➈➊-➒⓵-⓽]")
 # A passage takes the stop in "not A. B" for that of an initial.
 _STOP_AFTER_LETTER = regex.compile(r"(?<=(?<![\w.])\p{L}⟧?)\.(?=\s)")
 _SENTENCE_END = regex.compile(r"[.!?。؟।۔።]")
-_CHOICE_WORDS: tuple[Kind, ...] = ("option_words", "right", "wrong")
+_BEFORE_GLOSS = regex.compile(r"[:—–-]")
+_BEFORE_KOREAN_ENDING = regex.compile(r"(?<=\p{Latin}{2})(?=\p{Hangul})")
+_CHOICE_WORDS: tuple[Kind, ...] = ("option_cues", "option_words", "right", "wrong")
 _WORDS_AFTER_A_CUE = 5
 _WORDS_TO_A_VERDICT = 6
 
@@ -35,6 +37,7 @@ def plain(text: str) -> str:
     text = _DINGBAT.sub(lambda found: f"({unicodedata.digit(found[0])})", text.replace("`", ""))
     text = _WRAPPED.sub(rf"{OPENS_MARK}\g<sign>{CLOSES_MARK}", tidy_letters(text))
     text = _BLANKS.sub(" ", _MARKUP.sub("", text))
+    text = _BEFORE_KOREAN_ENDING.sub(" ", text)
     return str(_STOP_AFTER_LETTER.sub("。", text).strip())
 
 
@@ -83,15 +86,16 @@ class OptionPassage(Passage):
     def ends_line(self, end: int) -> bool:
         return end == len(self.words) or "\n" in self.gap_before(end)
 
-    def is_cued(self, start: int, end: int) -> bool:
-        """Whether "the answer is" or "the correct one is" leads up to a range."""
-        for at in range(start, max(0, start - _WORDS_AFTER_A_CUE), -1):
+    def is_cued(self, start: int, end: int, first: int = 0) -> bool:
+        """Whether "the answer is" or "the correct one is" leads up to a range, from `first` on."""
+        for at in range(start, max(first, start - _WORDS_AFTER_A_CUE), -1):
             if self.content(at, start) or _SENTENCE_END.search(self.gap_before(at)):
                 return False
             has_colon = ":" in self.gap_before(at)
             is_tied = has_colon or at > self.phrase_start(start)
-            is_praised = is_tied and self.is_word(at - 1, "right") and self.is_closed(end)
-            if at in self._cue_ends or is_praised:
+            # "Answer B" may go on with "is a sari", so nothing may follow such a cue's option.
+            is_weak_cue = is_tied and self.is_word(at - 1, "right", "option_cues")
+            if at in self._cue_ends or (is_weak_cue and self._ends_statement(end)):
                 return not self.is_denied(at - 1, at) or has_colon
         return False
 
@@ -111,6 +115,11 @@ class OptionPassage(Passage):
             if self._right[at]:
                 return not (self.has_negation(end, last) or any(self._wrong[at:last]))
         return None
+
+    def _ends_statement(self, end: int) -> bool:
+        """Whether nothing is named after a range, and no colon or dash brings a gloss."""
+        is_glossed = not self.ends_line(end) and _BEFORE_GLOSS.search(self.gap_before(end))
+        return self.is_closed(end) and not is_glossed
 
     @cached_property
     def _right(self) -> list[bool]:

@@ -21,11 +21,12 @@ _LETTER = regex.compile(
 _WORDS = frozenset("AEIOUY")
 """The capitals that are words in some language."""
 _NEXT_WORD = regex.compile(r" ['\"“«]?[\p{Latin}0-9]")
-_VERB = regex.compile(
+_AFTER_LABEL = regex.compile(
     r" (?:is|isn't|was|seems|looks|fits|matches|would|could|est|n'est|es|no es|é|não é|è|non è"
-    r"|ist|está|adalah|là|ni|ay|ne|ce|değil\w*)\b"
+    r"|ist|está|adalah|là|ni|ay|ne|ce|değil\w*|seçene\w+|şikk\w+"
+    r"|eller|tai|of|lub|albo|nebo|alebo|vagy|sau|ili|ali|või|arba|vai|utawa|atawa|və ya)\b"
 )
-"""What follows a letter that is a subject, and never follows an article."""
+"""What never follows an article: a verb, or the "or" of a language without a file."""
 _SENTENCE_START = regex.compile(r"[.!?:;\n。\"“«(\-–—]")
 
 
@@ -65,7 +66,7 @@ def _is_label(passage: OptionPassage, place: int, at: int, follows_label: bool) 
     """Whether the letter at `place`, in the word `at`, is used as a label."""
     letter = passage.text[place]
     is_named = passage.is_word(at - 1, "option_words") and passage.gap_before(at) in ("", " ")
-    is_joined = passage.is_word(at + 1, "or", "and", "but")
+    is_joined = passage.is_word(at + 1, "or", "and", "because")
     if not (letter.isascii() and letter.isupper()):
         is_led = at == 0 or is_named or follows_label or passage.is_cued(at, at + 1)
         is_last = passage.phrase_end(at + 1) == at + 1
@@ -74,14 +75,15 @@ def _is_label(passage: OptionPassage, place: int, at: int, follows_label: bool) 
         return is_head or (is_led and (is_last or is_joined))
     if letter not in _WORDS or not _NEXT_WORD.match(passage.folded, place + 1):
         return True
-    if is_named or is_joined or passage.is_word(at + 1, "option_words"):
+    if is_named or is_joined:
         return True
     if letter == "I":
         return False
-    if _VERB.match(passage.folded, place + 1):
+    if _AFTER_LABEL.match(passage.folded, place + 1):
         return True
     if passage.verdict(at + 1) is not None and passage.is_closed(at + 1):
-        return not passage.is_word(at + 2, "answer_cues")  # "A correct answer is C"
+        # Not in "A correct answer" or "A opção correta".
+        return not any(passage.is_word(at + by, "option_cues", "option_words") for by in (1, 2))
     # An article has a capital only where a sentence starts, or in a title.
     is_title = passage.text[place + 2].isupper()
     return not (at == 0 or is_title or _SENTENCE_START.search(passage.gap_before(at)))

@@ -63,4 +63,4 @@ def _is_meant(name: Passage, passage: OptionPassage, start: int, end: int) -> bo
         return is_last and (is_led or passage.text[passage.words[start].start].isupper())
     if any(name.is_content) or name.words[0].number:
         return True
-    return is_last or (passage.is_closed(end) and not passage.has_negation(start, end))
+    return is_last or (passage.is_closed(end) and not passage.is_word(start, "not_before"))

@@ -63,8 +63,9 @@ def _chosen(
 
 
 def _may_go_on(passage: OptionPassage, last: Mention, texts: Mapping[str, str]) -> bool:
-    """Whether a reply was cut in what may be a longer option: "rice" of "rice cake"."""
+    """Whether a reply was cut in what may be a longer option or an article: "rice", "is a"."""
+    said = passage.text[passage.words[last.start].start :]
     if last.has_sign:
-        return False
-    said = passage.text[passage.words[last.start].start :].lower()
+        return last.start > 0 and len(said) == 1 and said.islower()
+    said = said.lower()
     return any(one.lower().startswith(said) and one.lower() != said for one in texts.values())
