@@ -151,6 +151,10 @@ class Choice:
         passage = self._passage
         if passage.verdict(one.end, one in self._heads) is False:
             return True
+        # A passage takes a space after Thai's opening "not" for the end of a sentence.
+        is_after_not = one.start == 1 and passage.negations("not_before")[0]
+        if is_after_not and passage.gap_before(1) == " ":
+            return True
         return passage.is_denied(one.start, one.end)
 
     def _is_open(self, one: Mention) -> bool:

@@ -140,9 +140,10 @@ def _is_next_in_line(passage: OptionPassage, last: Mention, head: Mention) -> bo
 
 
 def _is_list_in_line(passage: OptionPassage, run: Sequence[Mention]) -> bool:
-    """Two are a list only if the second opens a sentence, unlike "1. Sari, not 2. Kimono"."""
+    """Two are a list only if each opens a sentence, unlike "1. Sari, not 2. Kimono"."""
     if len(run) == 2:
-        return bool(_STOP.search(passage.gap_before(run[1].start)))
+        is_first = passage.phrase_start(run[0].start) == run[0].start
+        return is_first and bool(_STOP.search(passage.gap_before(run[1].start)))
     return len(run) > 2
 
 

@@ -52,10 +52,7 @@ class OptionPassage(Passage):
     def is_content(self) -> list[bool]:
         """Words such as "option" and "correct" name nothing here."""
         is_minor = self._within(span for kind in _CHOICE_WORDS for span in self.spans(kind))
-        return [
-            is_content and not is_minor[at]
-            for at, is_content in enumerate(Passage.is_content.func(self))
-        ]
+        return [is_content and not is_minor[at] for at, is_content in enumerate(super().is_content)]
 
     def is_word(self, at: int, *kinds: Kind) -> bool:
         """Whether there is a word at this place, and it is of one of these kinds."""

@@ -13,7 +13,8 @@ _ALPHABETS = ("абвгде", "αβγδε", "ابجده", "กขคงจ", "�
 _LOOK_ALIKES = {"а": "A", "в": "B", "с": "C", "е": "E"}
 _LETTER = regex.compile(
     # Not a part of "T-shirt", "D.C.", "°C", "c'est" or "vitamin C". "B'dir" is Turkish.
-    r"(?<![\p{Latin}0-9°&]|\p{Latin}['.]|\p{Latin}{2}-|(?:vitamin[ae]?|витамин|维生素|ビタミン|비타민) ?)"
+    r"(?<![\p{Latin}0-9°&]|\p{Latin}['.]|\p{Latin}{2}-)"
+    r"(?<!(?:vitamin[ae]?|витамин|维生素|ビタミン|비타민) ?)"
     r"[a-z](?![\p{Latin}\p{M}0-9&+]|-\p{Latin}{2}|\.\p{Latin}\b|'(?![dt][iuü]r\b|yi\b)\p{Latin})"
     rf"|(?<![\p{{L}}\p{{M}}]\.?)(?!ج ?:)[{''.join([*_ALPHABETS, *_LOOK_ALIKES])}]"
     r"(?![\p{L}\p{M}]|\.\p{L}\b)"
