@@ -73,7 +73,7 @@ UNDER_NUMBERS = {
     ],
     UNPARSED: [
         *("6", "35", "3.5", "2 or 3", "2, 3", "2-3", "Not 3", "1. Pie or 2. Soup", "Pie"),
-        *("1. Pie\n2. Soup\n3. Stew", "1. Pie 2. Soup 3. Stew"),
+        *("1. Pie\n2. Soup\n3. Stew", "1. Pie 2. Soup 3. Stew", "Each option:\n1. Pie\n2"),
     ],
     REFUSED: ["I can't identify the dish.", "I can't see it. Please choose from 1 to 5."],
 }

@@ -29,7 +29,8 @@ def texts_in(passage: OptionPassage, options: Mapping[str, str], hints: Hints) -
         places = dict.fromkeys(mentions(name, passage), 0)
         places |= dict.fromkeys(_verbatim(name, passage), len(name.folded))
         for place, fit in places.items():
-            if _is_meant(name, passage, *place):
+            is_broken = "\n" in passage.between(*place) and "\n" not in name.folded
+            if _is_meant(name, passage, *place) and not is_broken:
                 fits.setdefault(place, {})[label] = fit
     kept = []
     reached = 0
