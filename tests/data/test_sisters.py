@@ -200,6 +200,18 @@ def test_worldcuisines_published_scores(shared, tmp_path, out, model, form, task
     assert 100 * results.headline.value == pytest.approx(published["accuracy"].item(), abs=0.05)
 
 
+def test_the_published_rule_stands_beside_the_careful_reading(tmp_path, out):
+    replies = ["1. Pie\n2. Tart\n3. Tea\nThe answer is 2.", "২", "In 1902 it was 2", "7", "No."]
+    rows = [
+        {"qa_id": at, "prediction": reply, "lang": "en", "multi_choice_answer": 2}
+        for at, reply in enumerate(replies)
+    ]
+    file = write_jsonl(tmp_path / "pred.jsonl", rows)
+    results = folkways.score("choice", file, replies=file, option_labels="numbers", out=out)
+    assert results.metric("accuracy").value == 0.6
+    assert results.metric("first_number_accuracy").value == 0.2
+
+
 def test_substring_is_containment_and_nothing_more(tmp_path, out):
     replies = [
         "I'm sorry, I cannot identify this dish from Peru.",

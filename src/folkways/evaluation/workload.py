@@ -73,8 +73,13 @@ class Workload:
     def metrics(self) -> dict[str, list[str]]:
         """The names of each probe's metrics, with its headline first."""
         settings = self.task.settings
-        items = self.dataset.frame
-        setup = Setup(items, self.conditions, settings.has_model_judge, settings.rotates_options)
+        setup = Setup(
+            self.dataset.frame,
+            self.conditions,
+            settings.has_model_judge,
+            settings.rotates_options,
+            settings.option_labels,
+        )
         names = {probe.name: probe.metric_names(setup) for probe in self.reported_probes}
         if self.reference_language:
             for own in names.values():

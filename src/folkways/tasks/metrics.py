@@ -62,6 +62,7 @@ class Setup:
     conditions: Sequence[str]
     has_model_judge: bool
     rotates_options: bool = False
+    option_labels: str = "letters"
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,7 +13,7 @@ BLOOD = ["O", "A", "B", "AB"]
         (["B", "c", "(D)", "a.", "B) rice", "Option C"], OPTIONS, "BCDABC"),
         (["rice", "MASK", " Tea."], OPTIONS, "BDA"),
         ([0, 1, 3], OPTIONS, "ABD"),
-        ([4, 1, "2.0"], OPTIONS, "DAB"),
+        ([4, 1, "2.0", "3E+00"], OPTIONS, "DABC"),
         (["B", "drum", 4], OPTIONS, "BCD"),
         (["3", "12"], ["12", "3", "1", "2"], "BA"),  # 12 is no index, so these are texts
         (["2", "3"], ["1", "2", "3", "4"], "BC"),

@@ -18,7 +18,7 @@ from folkways.data.tables.read import Table
 from folkways.text.option_labels import MOST_OPTIONS
 
 _LETTER = re.compile(r"(?:option )?[(\[]?([a-z])(?:[.:)\]]+ ?(.*))?", re.DOTALL)
-_NUMBER = re.compile(r"\(?([0-9]{1,2})(?:[.,]0*|\))?")
+_NUMBER = re.compile(r"\(?([0-9]{1,2})(?:[.,]0*|\))?(?:e\+?0+)?")
 _ASK_FOR_BASE = "Pass --index-from 0 or --index-from 1"
 
 

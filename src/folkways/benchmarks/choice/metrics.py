@@ -15,6 +15,7 @@ from folkways.text.option_labels import MOST_OPTIONS, labels_for
 RIGHT = "_right"
 """The place of the right option in the table, from 0."""
 GROUP_SIZE = "_group_size"
+SCORES = ("score", "first_number")
 IS_SCORED = pl.col("answer").is_not_null()
 
 _OPTION_COUNT = pl.col("options").list.len().cast(pl.Int64)
@@ -29,11 +30,24 @@ def with_derived_columns(items: pl.DataFrame) -> pl.DataFrame:
 
 
 def score(rows: pl.DataFrame, style: str) -> pl.DataFrame:
-    """Add `score`, and the text of the option that was `chosen`."""
+    """Add the scores, and the text of the option that was `chosen`."""
     places = {label: at for at, label in enumerate(labels_for(MOST_OPTIONS, style))}
     shown = pl.col("answer").replace_strict(places, default=None, return_dtype=pl.Int64)
     place = _in_the_table(shown, rows)
-    return rows.with_columns(score=_is_right(place), chosen=pl.col("options").list.get(place))
+    return rows.with_columns(
+        score=_is_right(place),
+        first_number=_by_first_number(rows) if style == "numbers" else pl.lit(None, pl.Float64),
+        chosen=pl.col("options").list.get(place),
+    )
+
+
+def _by_first_number(rows: pl.DataFrame) -> pl.Expr:
+    """Score by WorldCuisines' rule: a reply's first number is its choice, wherever it stands."""
+    digits = pl.col("reply").str.extract(r"(\d{1,9})")
+    numbers = {text: int(text) for text in rows.select(digits.drop_nulls().unique()).to_series()}
+    number = digits.replace_strict(numbers, default=None, return_dtype=pl.Int64)
+    shown = pl.when(number.is_between(1, _OPTION_COUNT)).then(number - 1)
+    return _is_right(_in_the_table(shown, rows))
 
 
 def chance(scored: Scored) -> pl.DataFrame:
@@ -111,4 +125,9 @@ CONSISTENT = MetricSpec(
 )
 OF_GROUPS = MetricSpec(
     GROUP_ACCURACY, _group_accuracy, when=lambda setup: setup.items["group"].count() > 0
+)
+BY_FIRST_NUMBER = replace(
+    MetricSpec.mean("first_number_accuracy", "first_number"),
+    when=lambda setup: setup.option_labels == "numbers",
+    has_baselines=False,
 )

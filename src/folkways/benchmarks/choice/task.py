@@ -57,7 +57,12 @@ class Choice(Task):
     probes = (
         Probe(
             "answer",
-            metrics=(metrics.ACCURACY, metrics.CONSISTENT, metrics.OF_GROUPS),
+            metrics=(
+                metrics.ACCURACY,
+                metrics.CONSISTENT,
+                metrics.OF_GROUPS,
+                metrics.BY_FIRST_NUMBER,
+            ),
             baselines=(Baseline(metrics.chance, has_interval=False), Baseline(metrics.majority)),
             chooses=True,
             wordings=5,
@@ -67,6 +72,7 @@ class Choice(Task):
     slices = ("country", "region", "facet", "category")
     prompts = (_HERE / "prompts.toml").read_text("utf-8") + _FURTHER_WORDINGS
     layout = Layout(
+        scores=metrics.SCORES,
         stored_columns=("chosen",),
         is_scored=metrics.IS_SCORED,
         further_slices=lambda items: [ASKED_IN] if ASKED_IN in items.columns else [],
@@ -81,6 +87,7 @@ class Choice(Task):
             "baseline:majority": "the label that is right most often, given to every question.",
             "consistent_accuracy": "the questions that are right under every rotation of their "
             "options.",
+            "first_number_accuracy": "accuracy if a reply's first number is taken for its choice.",
             "group_accuracy": "the groups whose questions are all right.",
         },
         starter=_HERE / "starter.csv",
