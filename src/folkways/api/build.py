@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, Literal
 
 from folkways.api.documentation import command
-from folkways.api.types import Many, Pairs, Prices, StrPath
+from folkways.api.types import Many, Pairs, Prices, StrPath, Table
 from folkways.config.groups import TRANSCRIBER
 from folkways.config.making import TRAINING_TASK, BuildConfig, RateConfig, TrainConfig
 from folkways.core.errors import InputError
@@ -17,7 +17,7 @@ from folkways.storage.training_record import Trained
 @command(BuildConfig)
 def build(
     kind: str,
-    source: StrPath,
+    source: Table,
     *,
     out: StrPath,
     model: str | None = None,
@@ -140,7 +140,7 @@ def rate(
     study: StrPath,
     *,
     task: str = "",
-    data: StrPath = "",
+    data: Table = "",
     out: StrPath | None = None,
     overwrite: bool = False,
     agree: int = 2,
@@ -209,13 +209,13 @@ def rate(
 
 @command(TrainConfig)
 def train(
-    data: StrPath,
+    data: Table,
     *,
     model: str,
     out: StrPath,
     overwrite: bool = False,
     task: str = TRAINING_TASK,
-    exclude: StrPath | Sequence[StrPath] = (),
+    exclude: Table | Sequence[Table] = (),
     epochs: float = 1.0,
     steps: int | None = None,
     learning_rate: float = 2e-4,

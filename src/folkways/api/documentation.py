@@ -3,8 +3,9 @@
 import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
+from folkways.api.frames import TABLES, taking_frames
 from folkways.config.base import Config, Option
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -32,12 +33,15 @@ COMMANDS: dict[str, Command] = {}
 
 
 def command(config: type[Config]) -> Callable[[Function], Function]:
-    """Register a public function as a command, and add its arguments to its docstring."""
+    """Register a public function as a command, let it take frames, and document its arguments."""
 
     def register(function: Function) -> Function:
+        function = cast(Function, taking_frames(function))
         registered = Command(function, inspect.getdoc(function) or "", config)
         COMMANDS[function.__name__] = registered
         lines = [f"    {one.name}: {option.help}" for one, option in registered.arguments()]
+        if tables := [one.name for one, _ in registered.arguments() if one.name in TABLES]:
+            lines += ["", f"A pandas or polars frame may stand for a table: {', '.join(tables)}."]
         function.__doc__ = "\n".join([registered.summary, "", "Args:", *lines, "", *_RAISES])
         return function
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, Literal
 
 from folkways.api.documentation import command
-from folkways.api.types import Many, Pairs, Prices, StrPath
+from folkways.api.types import Many, Pairs, Prices, StrPath, Table
 from folkways.config.groups import DEMO_MODEL, TRANSCRIBER
 from folkways.config.measuring import (
     AuditConfig,
@@ -47,7 +47,7 @@ def demo(
 
 @command(AuditConfig)
 def audit(
-    plan: StrPath | None = None,
+    plan: StrPath | Mapping[str, Any] | None = None,
     *,
     out: StrPath | None = None,
     example: bool = False,
@@ -81,7 +81,7 @@ def audit(
 @command(RunConfig)
 def run(
     task: str,
-    data: StrPath,
+    data: Table,
     *,
     model: str,
     out: StrPath,
@@ -120,7 +120,7 @@ def run(
     judge_thinking: Literal["off", "low", "medium", "high"] | None = None,
     judge_max_tokens: int = 512,
     reader: str | None = None,
-    human_labels: StrPath | None = None,
+    human_labels: Table | None = None,
     lexicon: StrPath | Sequence[StrPath] = (),
     embedder: str | None = None,
     country: str | None = None,
@@ -250,9 +250,9 @@ def run(
 @command(ScoreConfig)
 def score(
     task: str,
-    data: StrPath,
+    data: Table,
     *,
-    replies: StrPath,
+    replies: Table,
     out: StrPath,
     model: str | None = None,
     replies_column: Pairs = (),
@@ -278,7 +278,7 @@ def score(
     judge_thinking: Literal["off", "low", "medium", "high"] | None = None,
     judge_max_tokens: int = 512,
     reader: str | None = None,
-    human_labels: StrPath | None = None,
+    human_labels: Table | None = None,
     lexicon: StrPath | Sequence[StrPath] = (),
     embedder: str | None = None,
     country: str | None = None,

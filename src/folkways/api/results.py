@@ -1,27 +1,27 @@
 """The functions that work on stored runs: `compare` and `report`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, ValuesView
 from pathlib import Path
 
 from folkways.api.documentation import command
-from folkways.api.types import Many, StrPath
+from folkways.api.types import Many, Runs, StrPath
 from folkways.config.measuring import (
     CompareConfig,
     ReportConfig,
 )
-from folkways.storage.results import Comparison
+from folkways.storage.results import Audit, Comparison, Results
 
 
 @command(CompareConfig)
 def compare(
-    runs: StrPath | Sequence[StrPath],
+    runs: Runs,
     *,
     out: StrPath | None = None,
     overwrite: bool = False,
     by: Many = (),
 ) -> Comparison:
     """Test whether runs really differ from the first, or one run's conditions from its first."""
-    config = CompareConfig.of(runs=runs, out=out, overwrite=overwrite, by=by)
+    config = CompareConfig.of(runs=_folders(runs), out=out, overwrite=overwrite, by=by)
     from folkways.comparison.run import compare_runs
 
     return compare_runs(config)
@@ -29,7 +29,7 @@ def compare(
 
 @command(ReportConfig)
 def report(
-    runs: StrPath | Sequence[StrPath],
+    runs: Runs,
     *,
     out: StrPath,
     tables: StrPath | None = None,
@@ -38,8 +38,22 @@ def report(
 ) -> Path:
     """Write one offline page for one or more runs."""
     config = ReportConfig.of(
-        runs=runs, out=out, tables=tables, no_media=no_media, overwrite=overwrite
+        runs=_folders(runs), out=out, tables=tables, no_media=no_media, overwrite=overwrite
     )
     from folkways.comparison.report import write_report
 
     return write_report(config)
+
+
+def _folders(runs: object) -> object:
+    """Put its folder in the place of each result. Raises if that no longer holds it."""
+    if isinstance(runs, Results):
+        return [runs._home.unchanged()]
+    if isinstance(runs, Audit):
+        return _folders(runs.runs)
+    if not isinstance(runs, list | tuple | ValuesView | Iterator):
+        return runs  # the config checks it
+    folders: list[object] = []
+    for found in map(_folders, runs):
+        folders += found if isinstance(found, list) else [found]
+    return folders

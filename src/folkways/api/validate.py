@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any, Literal
 
 from folkways.api.documentation import command
-from folkways.api.types import Many, Pairs, Prices, StrPath
+from folkways.api.types import Many, Pairs, Prices, StrPath, Table
 from folkways.config.measuring import (
     CheckConfig,
     JudgeAgreementConfig,
@@ -16,9 +16,9 @@ from folkways.validation.results import CheckResult, JudgeResult, RaterAgreement
 @command(CheckConfig)
 def check(
     task: str,
-    data: StrPath,
+    data: Table,
     *,
-    against: StrPath | None = None,
+    against: Table | None = None,
     embedder: str | None = None,
     country: str | None = None,
     index_from: int | None = None,
@@ -57,7 +57,7 @@ def check(
 
 @command(JudgeAgreementConfig)
 def judge(
-    labels: StrPath,
+    labels: Table,
     *,
     judge: str = "match",
     scale: Literal["binary", "three"] | None = None,
@@ -135,7 +135,7 @@ def judge(
 
 @command(RaterAgreementConfig)
 def agreement(
-    ratings: StrPath,
+    ratings: Table,
     *,
     by: Many = (),
     column: Pairs = (),

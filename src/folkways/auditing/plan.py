@@ -1,5 +1,6 @@
-"""An audit's plan: from TOML to the config of each run."""
+"""An audit's plan: from TOML or a dict to the config of each run."""
 
+import os
 import re
 import tomllib
 import unicodedata
@@ -48,7 +49,11 @@ def parse_plan(text: str, home: Path) -> Plan:
         table = tomllib.loads(text.lstrip("\ufeff"))
     except (ValueError, RecursionError) as error:  # a number or a nesting may be too large
         raise InputError(f"This is not valid TOML: {error}.") from None
-    shared = _checked(table, ("models", "tasks"))
+    return make_plan(table, home)
+
+
+def make_plan(table: Mapping[str, Any], home: Path) -> Plan:
+    shared = _checked(_as_in_toml(table), ("models", "tasks"))
     CostConfig.of(max_cost=shared.get("max_cost"))  # it limits the whole, whatever each run's is
     models = _entries(shared.pop("models", None), "model", traits.KEYS)
     traits.warn_of_unused(traits.read_traits(models))
@@ -88,6 +93,15 @@ def _keywords(plan: Plan, task: Keywords, model: Keywords, model_folder: str) ->
             raise InputError('Verdicts are on one model. Write human_labels = "graded/{model}".')
         keywords["human_labels"] = labels.replace("{model}", model_folder)
     return _with_paths_from(plan.home, keywords)
+
+
+def _as_in_toml(value: Any) -> Any:
+    """Give a dict's values the types that a file's have, so that the same checks apply."""
+    if isinstance(value, Mapping):
+        return {str(key): _as_in_toml(one) for key, one in value.items()}
+    if isinstance(value, list | tuple):
+        return [_as_in_toml(one) for one in value]
+    return os.fspath(value) if isinstance(value, os.PathLike) else value
 
 
 def _options(entry: Keywords) -> Keywords:

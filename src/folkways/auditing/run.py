@@ -8,7 +8,7 @@ from itertools import compress
 from pathlib import Path
 
 from folkways.auditing.output import AuditOutput
-from folkways.auditing.plan import EXAMPLE, Keywords, Plan, parse_plan, runs_of
+from folkways.auditing.plan import EXAMPLE, Keywords, Plan, make_plan, parse_plan, runs_of
 from folkways.auditing.trial import try_model
 from folkways.config.base import warn_unused
 from folkways.config.measuring import AuditConfig, DemoConfig, RunConfig
@@ -31,15 +31,19 @@ def run_plan(config: AuditConfig) -> Audit:
         return Audit(example=EXAMPLE)
     if config.plan is None or (config.out is None and not config.cost.dry_run):
         raise InputError("Name a plan and --out DIR. `folkways audit --example` prints a plan.")
-    text = read_text(config.plan)
+    given = config.plan
+    text = read_text(given) if isinstance(given, Path) else ""
     try:
-        plan = parse_plan(text, config.plan.parent)
+        if isinstance(given, Path):
+            plan = parse_plan(text, given.parent)
+        else:
+            plan = make_plan(given, Path())
         if config.cost.max_cost is not None:
             # It replaces the plan's limit on the whole. A model's or a task's own limit stays.
             plan = replace(plan, shared=plan.shared | {"max_cost": config.cost.max_cost})
         runs = _runs(plan, config)
     except InputError as error:
-        raise InputError(f"{config.plan}: {error}") from None
+        raise InputError(f"{_plan_file(config) or 'The plan'}: {error}") from None
     return _audit(plan, runs, config, plan.shared.get("max_cost"))
 
 
@@ -52,6 +56,10 @@ def run_demo(config: DemoConfig) -> Audit:
     audit = AuditConfig(out=config.out, overwrite=config.overwrite, cost=config.cost)
     plan = replace(plan, models=[model], tasks=tasks)
     return _audit(plan, _runs(plan, audit), audit, None)
+
+
+def _plan_file(config: AuditConfig) -> Path | None:
+    return config.plan if isinstance(config.plan, Path) else None
 
 
 def _demo_task(task: Keywords, config: DemoConfig) -> Keywords:
@@ -74,7 +82,7 @@ def _audit(
         return _unless_stopped(_run_all(runs, _prepare(runs), max_cost))
     out = config.out or Path()
     with locked(out):
-        output = AuditOutput(out, runs, config.plan, config.overwrite)
+        output = AuditOutput(out, runs, _plan_file(config), config.overwrite)
         prepared = _prepare(runs)
         datasets = [_data_to_rate(run) for run in prepared]
         audit = _run_all(runs, prepared, max_cost)

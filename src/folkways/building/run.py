@@ -6,9 +6,11 @@ from folkways.building.recipe import Recipe
 from folkways.building.unused import unused_by_build
 from folkways.config.making import EMOJI, TRAINING_SET, TRAINING_TASK, BuildConfig
 from folkways.core.errors import InputError, unknown
+from folkways.core.hashing import digest
 from folkways.core.paths import expand_home
 from folkways.core.wording import listing
 from folkways.data.countries import country_name
+from folkways.data.frames import held_frame
 from folkways.loading.backends import is_local, open_engine
 from folkways.loading.items import STARTER
 from folkways.loading.tasks import load_prompts
@@ -63,7 +65,11 @@ def _fill(folder: DataFolder, recipe: Recipe, config: BuildConfig, prompts: Prom
 def _origin(config: BuildConfig) -> Origin:
     source = expand_home(config.recipe.source)
     paths = [path for path in (source, config.recipe.pool) if path and path.exists()]
-    return Origin.of(paths, config.out)
+    origin = Origin.of(paths, config.out)
+    if frame := held_frame(source):  # it lies nowhere, so only its cells say which it is
+        origin.place = digest(origin.place, frame.sha256)
+        origin.content = digest(origin.content, frame.sha256)
+    return origin
 
 
 def _find_recipe(kind: str) -> tuple[str, Recipe]:
@@ -87,7 +93,7 @@ def _with_usual_names(config: BuildConfig) -> BuildConfig:
 def _check_paths(config: BuildConfig) -> None:
     """Raise if the source is missing, or if an output would overwrite an input."""
     source = expand_home(config.recipe.source)
-    if config.recipe.source != STARTER and not source.exists():
+    if config.recipe.source != STARTER and not (held_frame(source) or source.exists()):
         raise InputError(f"{source}: no such file or folder.")
     inputs = [path for path in (source, config.recipe.pool) if path and path.exists()]
     if any(path.resolve().is_relative_to(config.out.resolve()) for path in inputs):

@@ -19,7 +19,15 @@ from folkways.config.groups import (
     TaskConfig,
     VocabularyConfig,
 )
-from folkways.config.types import Location, Locations, Name, Names, OptionalLocation, Pairs
+from folkways.config.types import (
+    Location,
+    Locations,
+    Name,
+    Names,
+    OptionalLocation,
+    Pairs,
+    PlanSource,
+)
 
 _MODEL = (
     "PROVIDER/NAME. The providers are hf, openai, azure, vllm, sglang, llamacpp, ollama, anthropic "
@@ -85,7 +93,7 @@ class ScoreConfig(EvaluationConfig):
 
 
 class AuditConfig(Config):
-    plan: Location | None = option(None, "PLAN", "A TOML file of models, tasks and gates.")
+    plan: PlanSource | None = option(None, "PLAN", "A TOML file of models, tasks and gates.")
     out: OptionalLocation = option(None, "DIR", "The folder for the runs and their report.")
     example: bool = option(False, "", "Print a plan that works, and run nothing.")
     overwrite: bool = option(False, "", "Replace different runs, and edits to our files.")

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BeforeValidator, Field, WrapValidator
+from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, WrapValidator
 
 from folkways.config.limits import MAX_AMOUNT
 from folkways.core.paths import expand_home
@@ -78,6 +78,14 @@ def _as_usable_name(name: str) -> str:
     return name
 
 
+def _as_plan(value: object) -> Path | dict[str, Any]:
+    if isinstance(value, Mapping):
+        return dict(value)
+    if not isinstance(value, str | os.PathLike):
+        raise ValueError("give the path of a TOML file, or a dict")
+    return _as_reachable(Path(value))
+
+
 def _none_if_empty(value: object) -> object:
     return value or None
 
@@ -86,6 +94,7 @@ Thinking = Literal["off", "low", "medium", "high"]
 Location = Annotated[Path, AfterValidator(_as_reachable)]
 Locations = Annotated[list[Location], BeforeValidator(_as_list)]
 OptionalLocation = Annotated[Location | None, BeforeValidator(_none_if_empty)]
+PlanSource = Annotated[Path | dict[str, Any], PlainValidator(_as_plan)]
 _Text = Annotated[str, BeforeValidator(_as_text)]
 Name = Annotated[_Text, AfterValidator(_as_usable_name)]
 """Text that may be a path, such as a data set's name."""

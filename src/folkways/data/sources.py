@@ -1,4 +1,4 @@
-"""Find the table files that a DATA argument names: a file, a folder or a hub data set."""
+"""Find the table files that a DATA argument names: a file, a frame, a folder or a hub data set."""
 
 import re
 from contextlib import suppress
@@ -10,6 +10,7 @@ from folkways.core.paths import expand_home
 from folkways.core.problem import Problem
 from folkways.core.wording import listing, shorten
 from folkways.data.folders import find_files
+from folkways.data.frames import held_frame
 from folkways.data.hub_cards import HubConfig, read_config, splits_of
 from folkways.data.outputs import is_built_set, is_export
 from folkways.data.shards import require_every_shard, tables_of
@@ -46,6 +47,11 @@ class Source:
     may_fetch: bool = False
     """Whether its URLs are fetched without --allow-urls, as those of a named benchmark are."""
 
+    @property
+    def folder(self) -> Path | None:
+        """Where its data card would lie. A frame has none, whatever the working directory holds."""
+        return None if held_frame(self.name) else self.files[0].parent
+
 
 @dataclass(frozen=True)
 class _Wanted:
@@ -65,7 +71,7 @@ def find_source(data: str, split: str | None = None, to_train: bool = False) -> 
     if not data:  # as from a shell's unset variable. It must not pass for the current folder
         raise InputError("DATA is empty. Name a table, or a folder that holds one.")
     path = expand_home(data)
-    if path.is_file():
+    if held_frame(data) or path.is_file():
         return Source(data, [path])
     name = PUBLISHED.get(data.lower(), data)
     if name.startswith("hf:"):

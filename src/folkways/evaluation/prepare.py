@@ -1,6 +1,5 @@
 """Check all that a run needs, and open its models, before anything is asked or written."""
 
-import hashlib
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -9,6 +8,7 @@ import polars as pl
 from folkways.config.base import Unused
 from folkways.config.measuring import EvaluationConfig, RunConfig, ScoreConfig
 from folkways.core.errors import InputError
+from folkways.data.frames import held_frame
 from folkways.data.tables.read import Table
 from folkways.engine.cache import identity_of
 from folkways.evaluation import given_replies
@@ -32,6 +32,7 @@ from folkways.models.registry import open_model, open_transcriber
 from folkways.reporting.exports import claim_export
 from folkways.stats.gates import Gate
 from folkways.storage import folder
+from folkways.storage.manifest import file_hash
 from folkways.storage.record import ModelRecord, RunRecord
 from folkways.storage.run_output import RunOutput
 from folkways.text.prompts import Prompts
@@ -146,8 +147,8 @@ def _open_tested_model(config: RunConfig) -> Model:
 
 def _origin(config: ScoreConfig, source: RunRecord | None) -> ModelRecord:
     """Describe a replies file as a model. Replies from a run folder keep their model's name."""
-    with config.replies.open("rb") as file:
-        content = hashlib.file_digest(file, "sha256").hexdigest()
+    frame = held_frame(config.replies)
+    content = frame.sha256 if frame else file_hash(config.replies)
     spec = config.model or (source.model.spec if source else str(config.replies))
     return ModelRecord(spec=spec, replies=str(config.replies), replies_hash=content)
 

@@ -90,7 +90,7 @@ def _about_data(workload: Workload, limit: int | None) -> Iterator[Problem]:
             "cultures has validated them, and its pictures are emoji. It is for trying the tool."
         )
         yield Problem(kind="starter", message=message)
-    card = read_card(dataset.source.files[0].parent)
+    card = read_card(dataset.source.folder) if dataset.source.folder else None
     if card and not card.validated:
         message = "This data set is a draft that people have not validated. See `folkways rate`."
         yield Problem(kind="not_validated", message=message)

@@ -101,7 +101,7 @@ def _items(name: str, config: DataConfig) -> Content:
 
     implied = {"id", *form.derived_columns}
     names = [name for name in dataset.frame.columns if name in dataset.given | implied]
-    card = read_card(dataset.source.files[0].parent)
+    card = read_card(dataset.source.folder) if dataset.source.folder else None
     known = {column.name for column in columns} | implied | {"language", "parallel"}
     further = [name for name in names if name not in known]
     if further and not card:

@@ -1,7 +1,6 @@
 """Read a run folder."""
 
 import json
-from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,14 +9,15 @@ import polars as pl
 
 from folkways.core.errors import InputError
 from folkways.core.wording import shorten
+from folkways.storage import run_tables
 from folkways.storage.record import FORMAT, RunRecord
 from folkways.storage.results import Results
 
 RECORD = "run.json"
 RESULTS = "results.json"
 REPORT = "report.html"
-REPLIES = "replies.jsonl"
-ITEMS = "items.jsonl"
+REPLIES = run_tables.REPLIES
+ITEMS = run_tables.ITEMS
 THUMBNAILS = "thumbnails.json"
 VOCABULARY = "vocabulary.csv"
 FILES = (RECORD, RESULTS, REPORT, REPLIES, ITEMS, THUMBNAILS, VOCABULARY)
@@ -46,8 +46,8 @@ def read_run(folder: Path) -> Run:
         return Run(
             record,
             Results.model_validate_json((folder / RESULTS).read_bytes()),
-            _read_lines(folder / ITEMS, pl.String()),
-            read_replies(folder),
+            run_tables.read_items(folder),
+            run_tables.read_replies(folder),
             json.loads((folder / THUMBNAILS).read_bytes()),
         )
     except (OSError, ValueError, pl.exceptions.PolarsError) as error:
@@ -55,10 +55,6 @@ def read_run(folder: Path) -> Run:
             f"The run in {folder} is not whole ({shorten(str(error), 200)}). "
             "Repeat its command with --overwrite to write it again."
         ) from error
-
-
-def read_replies(folder: Path) -> pl.DataFrame:
-    return _read_lines(folder / REPLIES, pl.Float64(), texts=("answer",))
 
 
 def stored_record(folder: Path) -> RunRecord | None:
@@ -70,13 +66,3 @@ def stored_record(folder: Path) -> RunRecord | None:
             raise InputError(f"{folder} was written by a newer folkways. Upgrade to open it.")
         return RunRecord.model_validate(fields)
     return None
-
-
-def _read_lines(path: Path, null_type: pl.DataType, texts: Sequence[str] = ()) -> pl.DataFrame:
-    """Read a table from JSON lines.
-
-    JSON gives no type to a column of nulls, so that gets `null_type`, or text if among `texts`.
-    """
-    frame = pl.read_ndjson(path.read_bytes(), infer_schema_length=None)
-    untyped = [name for name, kind in frame.schema.items() if kind == pl.Null]
-    return frame.cast({name: pl.String() if name in texts else null_type for name in untyped})

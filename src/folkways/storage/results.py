@@ -1,9 +1,12 @@
 """What a run, a comparison and an audit found: the objects returned, and their JSON files."""
 
+from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from pydantic import BaseModel, Field, SerializeAsAny
+from pydantic import BaseModel, Field, PrivateAttr, SerializeAsAny
 
+from folkways.core.errors import unknown
 from folkways.core.metric import (
     Association,
     Confusion,
@@ -16,8 +19,15 @@ from folkways.core.metric import (
     Metric,
 )
 from folkways.core.problem import Problem
+from folkways.notebook.panel import Displayed, Panel
+from folkways.notebook.panels import audit_panel, comparison_panel, run_panel
 from folkways.storage.analyses import Analysis, Suspects
+from folkways.storage.home import Home
 from folkways.storage.record import FORMAT
+
+if TYPE_CHECKING:
+    import pandas as pd
+    import polars as pl
 
 NOT_WRITTEN = "not_written"
 """The kind of the warning that a repeat gave less than its folder holds."""
@@ -38,7 +48,7 @@ class ReaderInfo(BaseModel):
     """In how many of them it found a label, an option or a refusal."""
 
 
-class Results(BaseModel):
+class Results(Displayed, BaseModel):
     """The figures of one run, as results.json holds them."""
 
     format: int = FORMAT
@@ -72,22 +82,32 @@ class Results(BaseModel):
     gates: list[GateVerdict] = []
     warnings: list[Problem] = []
 
+    _home: Home = PrivateAttr(default_factory=Home)
+
     def metric(
-        self, name: str, condition: str | None = None, probe: str | None = None, **where: str
+        self, name: str, condition: str | None = None, probe: str | None = None, **where: object
     ) -> Metric:
         """Find one row, by default of the first condition and probe.
 
-        For example `results.metric("accuracy", country="Kenya")`. Raises `KeyError` if absent.
+        For example `results.metric("accuracy", country="KE", year=2020)`. None is the slice of
+        empty cells. If there is no such row, a `KeyError` lists the choices.
         """
-        for row in self.metrics:
-            is_condition = row.condition == condition if condition else not row.is_baseline
-            if (
-                (row.name, row.slice) == (name, where)
-                and is_condition
-                and probe in (None, row.probe)
-            ):
-                return row
-        raise KeyError(f"No metric {name} for condition={condition}, probe={probe}, {where}")
+        from folkways.notebook.lookup import find_metric
+
+        return find_metric(self.metrics, name, condition, probe, where)
+
+    def to_polars(self, table: str = "metrics") -> "pl.DataFrame":
+        """Give the `metrics`, or the `replies` with their items, as a polars frame."""
+        return _table_of_runs(table, [({}, self)])
+
+    def to_pandas(self, table: str = "metrics") -> "pd.DataFrame":
+        """Give a table of `to_polars` as a pandas frame. pandas must be installed."""
+        from folkways.notebook.tables import as_pandas
+
+        return as_pandas(self.to_polars(table))
+
+    def _panel(self) -> Panel:
+        return run_panel(self)
 
     @property
     def headline(self) -> Metric:
@@ -135,7 +155,7 @@ class Difference(Metric):
     """Over how many wordings of the prompt the test generalises."""
 
 
-class Comparison(BaseModel):
+class Comparison(Displayed, BaseModel):
     """The differences between runs, as comparison.json holds them."""
 
     format: int = FORMAT
@@ -146,8 +166,25 @@ class Comparison(BaseModel):
     effects: list[Effect]
     warnings: list[Problem]
 
+    def to_polars(self, table: str = "differences") -> "pl.DataFrame":
+        """Give the `differences` as a polars frame."""
+        from folkways.notebook.tables import differences_table
 
-class Audit(BaseModel):
+        if table != "differences":
+            raise unknown("table", str(table), ["differences"])
+        return differences_table(self.differences)
+
+    def to_pandas(self, table: str = "differences") -> "pd.DataFrame":
+        """Give a table of `to_polars` as a pandas frame. pandas must be installed."""
+        from folkways.notebook.tables import as_pandas
+
+        return as_pandas(self.to_polars(table))
+
+    def _panel(self) -> Panel:
+        return comparison_panel(self.task, self.summary, self.differences, self.warnings)
+
+
+class Audit(Displayed, BaseModel):
     """The runs of one plan, as audit.json holds them."""
 
     format: int = FORMAT
@@ -170,6 +207,24 @@ class Audit(BaseModel):
     def passed(self) -> bool:
         return not self.stopped and all(run.passed for run in self.runs)
 
+    def to_polars(self, table: str = "metrics") -> "pl.DataFrame":
+        """Give the `metrics` or `replies` of all runs, with the columns model, task and run."""
+        # A plan may have one model or task twice, and then only the folder tells them apart.
+        runs = [
+            ({"model": run.model, "task": run.task, "run": "/".join(folder.parts[-2:])}, run)
+            for run, folder in zip(self.runs, self.folders, strict=True)
+        ]
+        return _table_of_runs(table, runs)
+
+    def to_pandas(self, table: str = "metrics") -> "pd.DataFrame":
+        """Give a table of `to_polars` as a pandas frame. pandas must be installed."""
+        from folkways.notebook.tables import as_pandas
+
+        return as_pandas(self.to_polars(table))
+
+    def _panel(self) -> Panel:
+        return audit_panel(self.runs, self.stopped, self.example)
+
 
 class CacheInfo(BaseModel):
     """What the reply cache holds."""
@@ -179,3 +234,14 @@ class CacheInfo(BaseModel):
     bytes: int
     models: dict[str, int]
     removed: int | None = None
+
+
+def _table_of_runs(table: str, runs: Sequence[tuple[dict[str, str], Results]]) -> "pl.DataFrame":
+    """Each run comes with the cells that tell its rows from the others'."""
+    from folkways.notebook.tables import metrics_table, replies_table
+
+    if table == "metrics":
+        return metrics_table([(labels, run.metrics) for labels, run in runs])
+    if table == "replies":
+        return replies_table([(labels, *run._home.replies_and_items()) for labels, run in runs])
+    raise unknown("table", str(table), ["metrics", "replies"])

@@ -25,14 +25,15 @@ from folkways.storage.folder import (
     THUMBNAILS,
     VOCABULARY,
     Run,
-    read_replies,
     stored_record,
 )
 from folkways.storage.guard import Guard
+from folkways.storage.home import Home
 from folkways.storage.journal import remove_journal, without_journal
 from folkways.storage.marks import Ownership, head_of, is_no_newer, ours_if
 from folkways.storage.record import RunRecord
 from folkways.storage.results import Results
+from folkways.storage.run_tables import read_replies
 from folkways.storage.spreadsheet import spreadsheet_csv
 from folkways.tasks.frames import key_of
 
@@ -120,6 +121,7 @@ class RunOutput:
         guard.tidy()
         if run.results.complete:
             remove_journal(self.folder)
+        run.results._home = Home.of(self.folder, (RESULTS, RECORD, REPLIES, ITEMS))
 
     def _guard(self) -> Guard:
         return Guard(self.folder, self.overwrite, _recognise)

@@ -3,9 +3,11 @@
 from pydantic import BaseModel
 
 from folkways.core.problem import Problem
+from folkways.notebook.panel import Displayed, Panel
+from folkways.notebook.panels import check_panel
 
 
-class CheckResult(BaseModel):
+class CheckResult(Displayed, BaseModel):
     items: int
     cultures: dict[str, int] = {}
     problems: list[Problem] = []
@@ -15,6 +17,9 @@ class CheckResult(BaseModel):
     @property
     def passed(self) -> bool:
         return all(problem.severity != "error" for problem in self.problems)
+
+    def _panel(self) -> Panel:
+        return check_panel(self.items, self.cultures, self.problems)
 
 
 class Agreement(BaseModel):

@@ -13,6 +13,7 @@ from folkways.building.recipe import Recipe
 from folkways.config.making import RecipeConfig
 from folkways.core.errors import InputError
 from folkways.core.request import Decoding, Picture, Request
+from folkways.data.frames import held_frame
 from folkways.data.media import FileMedia
 from folkways.data.pictures import fine_jpeg
 from folkways.storage.data_folder import Row
@@ -65,6 +66,8 @@ class Attempt:
 def build_values(build: BuildContext) -> list[Row]:
     """Put each person into each context, and keep the sets in which every picture passed."""
     source = build.source
+    if held_frame(source):
+        raise InputError("values is built from folders of photos, so its source cannot be a frame.")
     has_people_folder = (source / "people").is_dir()
     if not (has_people_folder or build.settings.pool):
         raise InputError(

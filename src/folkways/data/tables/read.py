@@ -13,10 +13,12 @@ from folkways.core.errors import Fault, TableError
 from folkways.core.problem import Problem
 from folkways.core.request import Media
 from folkways.core.wording import shorten
+from folkways.data.frames import held_frame
 from folkways.data.limits import MAX_CELL_BYTES
 from folkways.data.tables.cells import Notation, convert, tidy, unmatched_labels
 from folkways.data.tables.delimited import read_delimited
 from folkways.data.tables.encoding import refuse_stream
+from folkways.data.tables.from_frame import read_frame
 from folkways.data.tables.json_rows import read_json
 from folkways.data.tables.raw import CellError, RawTable
 from folkways.data.tables.schema import FILE, ROW, THEIRS, Column, Dialect, Schema
@@ -137,8 +139,10 @@ def read_table(files: Sequence[Path], schema: Schema) -> Table:
     return table
 
 
-def kind_of_file(path: Path) -> Literal["parquet", "workbook", "text"]:
+def kind_of_file(path: Path) -> Literal["frame", "parquet", "workbook", "text"]:
     """Tell a table's format by its first bytes, since a name may mislead. Raises `OSError`."""
+    if held_frame(path):
+        return "frame"
     start = _start_of(path)
     if start.startswith(b"PAR1") or path.suffix.lower() == ".parquet":
         return "parquet"
@@ -158,6 +162,8 @@ def _new_parquet_reader() -> _Reader:
 
 
 def _read_file(path: Path, schema: Schema, parquet_reader: Callable[[], _Reader]) -> RawTable:
+    if frame := held_frame(path):
+        return read_frame(str(path), frame, schema)
     try:
         if _start_of(path) == _LFS_POINTER:
             problem = "this is only Git LFS's pointer to the file"
