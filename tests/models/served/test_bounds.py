@@ -102,7 +102,10 @@ def test_an_endless_body_is_cut_off(ask, out, provider, way):
 def test_a_compressed_reply_is_read(ask, provider):
     body = zlib.compress(reply_with(provider, "null").body, wbits=31)
     results, _ = ask(provider, lambda call: Response(body, headers={"Content-Encoding": "gzip"}))
-    assert (results.metric("accuracy").value, "settings_changed" in str(results)) == (1, False)
+    assert (results.metric("accuracy").value, "settings_changed" in results.model_dump_json()) == (
+        1,
+        False,
+    )
 
 
 @pytest.mark.parametrize(
