@@ -8,14 +8,23 @@ import polars as pl
 from folkways.config.groups import DataConfig
 from folkways.config.measuring import ScoreConfig
 from folkways.core.errors import InputError
+from folkways.core.problem import Problem
 from folkways.core.reply import Finish
+from folkways.data.dataset import Dataset
+from folkways.data.harnesses.log import Log
 from folkways.data.tables.schema import column_name
 from folkways.evaluation import wordings
 from folkways.evaluation.selection import ALL, choose, make_workload, open_evaluated_task
 from folkways.evaluation.workload import Workload
-from folkways.loading.items import load_items, table_options, unused_by_source
+from folkways.loading.items import load_items, load_whole, table_options, unused_by_source
 from folkways.storage import folder
-from folkways.storage.replies import OWN_COLUMNS, fill_absent, read_replies_file
+from folkways.storage.replies import (
+    OWN_COLUMNS,
+    checked_replies,
+    fill_absent,
+    read_replies_file,
+    table_of_log,
+)
 from folkways.tasks.base import Task, asked_probes, conditions_of
 from folkways.tasks.frames import KEY, OPTIONS, REPLY, ROTATION, key_of
 
@@ -36,8 +45,17 @@ def load(config: ScoreConfig) -> tuple[ScoreConfig, Workload, pl.DataFrame]:
     options = replace(options, labels_for_others=of_data)
     if "sheet" not in unused_by_source(items.whole.source):  # it is the data's sheet
         options = replace(options, sheet=None)
+    named = [(column_name(ours), theirs) for ours, theirs in config.replies_column]
+    table = read_replies_file(config.replies, task, options, named)
+    doubts: list[Problem] = []
+    if isinstance(table, Log):
+        config = _with_logged_settings(config, table)
+        task = open_evaluated_task(config)
+        every = _of_every_country(items.whole, task, data)
+        table = table_of_log(table, task, every, options, named)
+        doubts, table.warnings = table.warnings, []  # these are kept with the results
     ids = pl.concat([items.whole.frame["id"], pl.Series(items.whole.left_out, dtype=pl.String)])
-    given = read_replies_file(config.replies, task, ids, options)
+    given = checked_replies(config.replies, table, task, ids, options)
     if ROTATION in given.columns:
         _require_possible_rotations(given, items.whole.frame)
         config = config.updated(rotate_options=True)
@@ -47,6 +65,7 @@ def load(config: ScoreConfig) -> tuple[ScoreConfig, Workload, pl.DataFrame]:
     probes = _held("probe", config.asking.probe, asked_probes(task), given)
     workload = make_workload(task, items, conditions, probes, config)
     workload = replace(workload, wordings=given["wording"].n_unique())
+    workload = replace(workload, warnings=[*workload.warnings, *doubts])
     keys = _keys_to_score(workload, given)
     if workload.wordings > 1:
         workload = replace(workload, warnings=[*workload.warnings, *wordings.about_replies(keys)])
@@ -60,6 +79,22 @@ def _with_stored_labels(config: ScoreConfig) -> ScoreConfig:
     if source is None or config.asking.option_labels:
         return config
     return config.updated(option_labels=source.settings.model_dump().get("option_labels"))
+
+
+def _with_logged_settings(config: ScoreConfig, log: Log) -> ScoreConfig:
+    """Take the model's name and the options' labels from a log, unless they are given."""
+    if log.model and not config.model:
+        config = config.updated(model=log.model)
+    if log.option_labels and not config.asking.option_labels:
+        config = config.updated(option_labels=log.option_labels)
+    return config
+
+
+def _of_every_country(whole: Dataset, task: Task, config: DataConfig) -> Dataset:
+    """A log counts the items that --country leaves out too."""
+    if not whole.left_out:
+        return whole
+    return load_whole(task, config.updated(country=None), needs_media=False)
 
 
 def _require_possible_rotations(given: pl.DataFrame, items: pl.DataFrame) -> None:

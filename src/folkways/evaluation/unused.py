@@ -4,6 +4,7 @@ from folkways.config.base import Unused
 from folkways.config.groups import SUBSTRING
 from folkways.config.measuring import EvaluationConfig, RunConfig, ScoreConfig
 from folkways.core.request import Decoding
+from folkways.data.harnesses import inspect_ai, lmms_eval
 from folkways.evaluation.workload import Workload
 from folkways.loading.backends import is_local, is_served, provider_of, unused_by_backends
 from folkways.loading.items import unused_by_source, unused_by_task
@@ -44,7 +45,8 @@ def unused_by_run(config: RunConfig, workload: Workload) -> Unused:
 
 def unused_by_score(config: ScoreConfig, workload: Workload) -> Unused:
     unused = _unused_in_scoring(config, workload)
-    unused |= unused_by_source(workload.whole.source, [config.replies])
+    is_log = inspect_ai.is_log(config.replies) or lmms_eval.is_log(config.replies)
+    unused |= unused_by_source(workload.whole.source, [] if is_log else [config.replies])
     config = config.without(unused)
     if not any(map(is_served, config.judging.models)):
         unused |= dict.fromkeys(("price", "max_cost"), "no model on a server is asked")

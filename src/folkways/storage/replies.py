@@ -1,26 +1,35 @@
 """Replies as a frame: gathered from a model, or read from a file made anywhere."""
 
 import logging
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
 import polars as pl
 
+from folkways.core.errors import Fault, InputError, TableError, unknown
 from folkways.core.reply import Finish, Reply
 from folkways.core.wording import listing, shorten
+from folkways.data.dataset import Dataset
+from folkways.data.harnesses import inspect_ai, lmms_eval, vlmevalkit
+from folkways.data.harnesses.clues import Clues
+from folkways.data.harnesses.log import Log
+from folkways.data.harnesses.matching import match
 from folkways.data.sisters import worldcuisines
 from folkways.data.tables.ids import as_known
-from folkways.data.tables.read import read_table
-from folkways.data.tables.schema import Column, Schema, TableOptions
+from folkways.data.tables.read import Table, convert_table, read_cells
+from folkways.data.tables.schema import Column, Schema, TableOptions, column_name
 from folkways.tasks.base import Task, asked_probes, conditions_of
-from folkways.tasks.frames import REPLIES, REPLY, ROTATION, key_of
+from folkways.tasks.frames import OPTIONS, REPLIES, REPLY, ROTATION, key_of
 
 _FINISHES = {finish.value: finish.value for finish in Finish} | {"content_filter": "blocked"}
 _ROWS_AT_ONCE = 50_000
 OWN_COLUMNS = ("reply", "condition", "probe", "wording", "sample", ROTATION, "finish")
 """The columns of a replies file that `--column` may name, beside `id`."""
+
+Pairs = Sequence[tuple[str, str]]
 
 
 def gather(keys: pl.DataFrame, replies: Iterable[tuple[int, Reply]]) -> pl.DataFrame:
@@ -48,27 +57,81 @@ def _as_row(number: int, reply: Reply) -> tuple[object, ...]:
 
 
 def read_replies_file(
-    path: Path, task: Task, ids: pl.Series, options: TableOptions
-) -> pl.DataFrame:
-    """The key, `reply`, `finish` and `reason` of each row. Raises `TableError`."""
-    conditions = list(conditions_of(task))
-    probes = asked_probes(task)
+    path: Path, task: Task, options: TableOptions, named: Pairs = ()
+) -> Table | Log:
+    """Read a table of replies as text, or the log of another tool. `named` is --replies-column."""
+    schema = _schema(task, options, named)
+    if inspect_ai.is_log(path):
+        return inspect_ai.read_log(path)
+    # Whoever names the reply with --column describes a table of their own.
+    if "reply" in dict(options.columns) and "reply" not in dict(named):
+        return read_cells([path], schema)
+    if lmms_eval.is_log(path):
+        return lmms_eval.read_log(path)
+    table = read_cells([path], replace(schema, dialects=[*schema.dialects, vlmevalkit.SHEET]))
+    return vlmevalkit.as_log(path, table) if table.dialect is vlmevalkit.SHEET else table
+
+
+def table_of_log(
+    log: Log, task: Task, items: Dataset, options: TableOptions, named: Pairs
+) -> Table:
+    """Give each reply of a log the id of its item. Raises `TableError` unless that is sure."""
+    if log.task and log.task != task.name:
+        problem = f"this is a log of the task {log.task}, and not of {task.name}"
+        raise TableError([Fault(log.file, problem, f"Run folkways score {log.task}")])
+    of_data = {column.name for column in task.columns}
+    shared = [pair for pair in _own_pairs(options) if pair[0] not in of_data]
+    # A sheet repeats the data's columns. One beyond those that has a name of ours is meant so.
+    added = [name for name in log.fields if column_name(name) not in items.given]
+    own = [(column_name(name), name) for name in added if column_name(name) in OWN_COLUMNS]
+    fields = dict([*own, *shared, *named])
+    id_field = fields.pop("id", None)
+    log = log.with_fields(fields)
+
+    items_options = items.frame[OPTIONS] if task.layout.has_options else None
+    clues = Clues(log.frame, items.frame, items_options, task.columns)
+    ids, warnings = match(log, items, clues, id_field, dict(options.columns).get("id"))
+    return Table(log.replies().with_columns(id=ids), warnings=[*log.warnings, *warnings])
+
+
+def _own_pairs(options: TableOptions) -> Pairs:
+    return [pair for pair in options.columns if pair[0] in OWN_COLUMNS]
+
+
+def _schema(task: Task, options: TableOptions, named: Pairs) -> Schema:
     their_ids = [theirs for ours, theirs in options.columns if ours == "id"]
-    own = [pair for pair in options.columns if pair[0] in OWN_COLUMNS]
     columns = (
         Column("id", required=True, aliases=(*their_ids, "u_id", "item_id")),
         Column("reply", "verbatim", required=True, may_be_empty=True, aliases=("pred",)),
-        Column("condition", "label", labels={name: name for name in conditions}),
-        Column("probe", "label", labels={name: name for name in probes}),
+        Column("condition", "label", labels={name: name for name in conditions_of(task)}),
+        Column("probe", "label", labels={name: name for name in asked_probes(task)}),
         Column("wording", "integer"),
         Column("sample", "integer"),
         Column("finish", "label", aliases=("finish_reason",), labels=_FINISHES),
         Column("reason"),
         *([Column(ROTATION, "integer")] if task.layout.has_options else []),
     )
-    table = read_table(
-        [path], Schema(columns, replace(options, columns=own), [worldcuisines.REPLIES])
-    )
+    known = [column.name for column in columns if column.name in ("id", *OWN_COLUMNS)]
+    for ours, times in Counter(ours for ours, _ in named).items():
+        if ours not in known:
+            raise unknown("column in --replies-column OURS=THEIRS", ours, known)
+        if times > 1:
+            raise InputError(f"--replies-column names {ours} twice. Keep one.")
+    pairs = [*named, *(pair for pair in _own_pairs(options) if pair[0] not in dict(named))]
+    option = "--replies-column" if named else "--column"
+    options = replace(options, columns=pairs, column_option=option)
+    return Schema(columns, options, [worldcuisines.REPLIES])
+
+
+def checked_replies(
+    path: Path, table: Table, task: Task, ids: pl.Series, options: TableOptions
+) -> pl.DataFrame:
+    """The key, `reply`, `finish` and `reason` of each row. Raises `TableError`."""
+    conditions = list(conditions_of(task))
+    probes = asked_probes(task)
+    table = convert_table(table, _schema(task, options, ()), str(path))
+    if "finish" not in table.given:
+        table.frame = vlmevalkit.with_failures(table.frame)
     defaults = {
         "reply": "",
         "condition": conditions[0],

@@ -51,7 +51,8 @@ def read_json(path: Path, schema: Schema) -> RawTable:
     encoding, warnings = detect_encoding(path, schema.options.encoding)
     file = str(path)
     faults: list[Fault] = []
-    values = _lines(path, encoding, faults) if _is_lines(path, encoding) else _whole(path, encoding)
+    is_lines = _is_lines(path, encoding)
+    values = read_lines(path, encoding, faults) if is_lines else _whole(path, encoding)
     header: dict[str, str] = {}  # each column's name, with its key in the file
 
     def records() -> Iterator[tuple[int, dict[str, str | None]]]:
@@ -96,7 +97,8 @@ def _is_lines(path: Path, encoding: str) -> bool:
     return path.suffix.lower() != ".json" or (first.endswith("}") and bool(second))
 
 
-def _lines(path: Path, encoding: str, faults: list[Fault]) -> Iterator[tuple[int, Any]]:
+def read_lines(path: Path, encoding: str, faults: list[Fault]) -> Iterator[tuple[int, Any]]:
+    """Parse each line of JSON Lines, and add a fault for each that is broken."""
     with open_text(path, encoding) as file:
         for row, line in enumerate(file, 1):
             if text := line.strip().lstrip("\ufeff"):

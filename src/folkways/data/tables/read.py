@@ -53,6 +53,7 @@ class Table:
     """The published layout that it was translated from."""
     index_from: int | None = None
     """Whether numbers that point into a list count from 0 or from 1, if that is known."""
+    has_decimal_commas: bool = False
 
     def flag(
         self,
@@ -111,27 +112,37 @@ def read_table(files: Sequence[Path], schema: Schema) -> Table:
 
     Faults that leave the table readable are collected, for the caller to add to and raise.
     """
+    return convert_table(read_cells(files, schema), schema, str(files[0]))
+
+
+def read_cells(files: Sequence[Path], schema: Schema) -> Table:
+    """Read the files of one table as text, translated if they are in a published layout."""
     table = Table(pl.DataFrame())
     frames = []
     parquet_reader = cache(_new_parquet_reader)  # one for all the files, if any needs it
-    has_decimal_commas = True
+    table.has_decimal_commas = True
     for path in files:
         raw = _read_file(path, schema, parquet_reader)
         frames.append(raw.frame.with_columns(pl.lit(str(path), pl.Categorical).alias(FILE)))
         table.faults += raw.faults
         table.warnings += raw.warnings
         table.embedded |= raw.embedded
-        has_decimal_commas &= raw.has_decimal_commas
+        table.has_decimal_commas &= raw.has_decimal_commas
     table.frame = pl.concat(frames, how="diagonal")
     table.index_from = schema.options.index_from
     _translate(table, schema)
+    return table
+
+
+def convert_table(table: Table, schema: Schema, file: str) -> Table:
+    """Tidy a table of text, and convert its columns as the schema says."""
     table.given = set(table.frame.columns) - {FILE, ROW}
     _tidy(table, schema)
     if table.frame.is_empty():
-        empty = Fault(str(files[0]), "the table has no rows", "Add rows below the header")
+        empty = Fault(file, "the table has no rows", "Add rows below the header")
         raise TableError([*table.faults, empty])
-    table.warnings += unmatched_labels(table.frame, schema, str(files[0]))
-    notation = _notation(table, schema, has_decimal_commas)
+    table.warnings += unmatched_labels(table.frame, schema, file)
+    notation = _notation(table, schema, table.has_decimal_commas)
     for column in schema.columns:
         _convert(table, column, schema, notation)
     return table

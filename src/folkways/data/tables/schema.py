@@ -65,6 +65,8 @@ class TableOptions:
     """Those of `labels` that are meant for another table, and so need not match in this one."""
     index_from: int | None = None
     """Whether numbers that point into a list count from 0 or from 1."""
+    column_option: str = "--column"
+    """The option that messages advise for naming a column."""
 
 
 @dataclass(frozen=True)
@@ -79,6 +81,14 @@ class Dialect:
     """Their columns that may hold the pictures themselves."""
     index_from: int | None = None
     credit: Credit | None = None
+    unless: Sequence[str] = ()
+    """Columns that no such file has."""
+    yields_to_columns: bool = True
+    """Whether a table is read as it is once the user names any of its columns."""
+
+    def fits(self, header: Collection[str]) -> bool:
+        has_signature = all(cell in header for cell in self.signature)
+        return has_signature and not any(column_name(cell) in self.unless for cell in header)
 
 
 @lru_cache(maxsize=4096)
@@ -117,8 +127,9 @@ class Schema:
 
     def dialect_of(self, header: Collection[str]) -> Dialect | None:
         """Recognise a published layout, unless the user says how to read the columns."""
-        fitting = (one for one in self.dialects if all(cell in header for cell in one.signature))
-        return None if self.options.columns else next(fitting, None)
+        fitting = (one for one in self.dialects if one.fits(header))
+        is_named = bool(self.options.columns)
+        return next((one for one in fitting if not (is_named and one.yields_to_columns)), None)
 
     def matches(self, header: Collection[str]) -> dict[str, str]:
         """Map each header cell that is one of our columns to our name for it."""
@@ -158,6 +169,7 @@ class Schema:
         matches = self.matches(header)
         spare = [shorten(cell) for cell in header if cell.strip() and cell not in matches]
         has = listing((shorten(cell, 30) for cell in header if cell.strip()), 12) or "none"
+        option = self.options.column_option
         faults = []
         for column in self.columns:
             theirs = self._theirs(column)
@@ -168,7 +180,7 @@ class Schema:
                 Fault(
                     file,
                     f"this column is missing (found: {has})",
-                    f"Add it, or name yours with --column {column.name}={close[0]}",
+                    f"Add it, or name yours with {option} {column.name}={close[0]}",
                     row,
                     theirs[0] if theirs else column.name,
                 )

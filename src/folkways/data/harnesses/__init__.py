@@ -1,0 +1,1 @@
+"""Read the replies that other evaluation tools have logged, and find the item of each."""
