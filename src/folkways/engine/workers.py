@@ -9,6 +9,8 @@ from typing import Generic, TypeVar
 Work = TypeVar("Work")
 Done = TypeVar("Done")
 
+_GRACE_SECONDS = 2.0
+
 
 class Workers(Generic[Work, Done]):
     """Runs calls in up to `count` threads, and hands back their results or errors.
@@ -23,7 +25,8 @@ class Workers(Generic[Work, Done]):
         self._queued: SimpleQueue[Work | None] = SimpleQueue()
         self._done: SimpleQueue[tuple[Work, Done | BaseException]] = SimpleQueue()
         self._is_inline = count == 1
-        self._threads = 0
+        self._threads: list[threading.Thread] = []
+        self._is_closed = False
         self.busy = 0
 
     def start(self, work: Work) -> None:
@@ -31,9 +34,9 @@ class Workers(Generic[Work, Done]):
         if self._is_inline:
             self._run(work)
             return
-        if self._threads < self.busy:
-            self._threads += 1
-            threading.Thread(target=self._serve, daemon=True).start()
+        if len(self._threads) < self.busy:
+            self._threads.append(threading.Thread(target=self._serve, daemon=True))
+            self._threads[-1].start()
         self._queued.put(work)
 
     def next_done(self, timeout: float) -> tuple[Work, Done | BaseException] | None:
@@ -49,11 +52,20 @@ class Workers(Generic[Work, Done]):
         return done
 
     def close(self) -> None:
-        for _ in range(self._threads):
+        """Start no further call, and give those under way a moment to end.
+
+        One that went on would connect again after its model was closed, and a process that exits
+        while a thread is setting up TLS can crash.
+        """
+        self._is_closed = True
+        for _ in self._threads:
             self._queued.put(None)
+        deadline = time.monotonic() + _GRACE_SECONDS
+        for thread in self._threads:
+            thread.join(max(0.0, deadline - time.monotonic()))
 
     def _serve(self) -> None:
-        while (work := self._queued.get()) is not None:
+        while (work := self._queued.get()) is not None and not self._is_closed:
             self._run(work)
 
     def _run(self, work: Work) -> None:
