@@ -63,6 +63,11 @@ def test_k_viscuit(hub, serve, tmp_path):
     results = run(tmp_path, "K-Viscuit", serve(choosing("1")), by="question_type")
     assert results.metric("accuracy", country="South Korea").value == 1
 
+    plan = tmp_path / "plans/plan.toml"
+    plan.parent.mkdir()
+    plan.write_text('models = ["vllm/m"]\ntasks = [{ task = "choice", data = "k-viscuit" }]')
+    assert folkways.audit(plan, out=tmp_path / "audit", dry_run=True).runs[0].requests == 2
+
     (tmp_path / "dataset.json").write_text(json.dumps([row, row]))
     items = loaded(tmp_path, tmp_path / "dataset.json", "food-1")
     assert {item["id"]: item["image"] for item in items} == {"food-1": "a.png", "food-2": "a.png"}

@@ -17,6 +17,7 @@ from folkways.config.measuring import RunConfig
 from folkways.core.errors import InputError, unknown
 from folkways.core.hashing import digest
 from folkways.core.paths import expand_home
+from folkways.data.sisters.names import ON_THE_HUB
 from folkways.data.sources import PUBLISHED
 from folkways.loading.backends import provider_of
 from folkways.loading.items import STARTER
@@ -172,6 +173,8 @@ def _located(home: Path, value: object) -> object:
     if isinstance(value, list):
         return [_located(home, one) for one in value]
     if not isinstance(value, str) or value in (STARTER, *PUBLISHED) or value.startswith("hf:"):
+        return value
+    if value.lower() in ON_THE_HUB and not (home / value).exists():
         return value
     path = Path(value)
     with suppress(RuntimeError, ValueError):  # a ~ that names no user is part of the name
