@@ -3,6 +3,8 @@ import base64
 import threading
 import time
 
+import time
+
 import pytest
 from support.data import make_data, png, replies_in, run
 from support.server import RESET, SILENCE, Response, completion, failure, rightly
@@ -10,7 +12,10 @@ from support.server import RESET, SILENCE, Response, completion, failure, rightl
 from folkways.core.reply import Finish, Reply
 from folkways.core.request import Decoding, Request
 from folkways.engine import retry, scheduler
-from folkways.engine.cost import Price
+from folkways.engine.cache import ReplyCache
+from folkways.engine.engine import Engine
+from folkways.models.base import Model
+from folkways.engine.cost import Budget, Price
 
 pytestmark = pytest.mark.usefixtures("quick_retries")
 
@@ -242,3 +247,47 @@ def test_a_call_that_timed_out_is_charged_in_full(serve, data, out):
     server = serve(lambda call: SILENCE)
     results = run(data, server, out, price=(0, 1e6), max_cost=40, timeout=0.5)
     assert (len(server.calls), "--max-cost" in results.warnings[0].message) == (1, True)
+
+
+class Priced(Model):
+    """Its first three replies are short. It notes how many calls it had at once."""
+
+    name = "here/m"
+    concurrency = 16
+
+    def __init__(self, later_tokens):
+        self.later_tokens = later_tokens
+        self.started, self.running, self.at_once = [], [], []
+
+    def identity(self):
+        return {}
+
+    def generate(self, requests):
+        self.started.append(None)
+        tokens = 50 if len(self.started) <= 3 else self.later_tokens
+        self.running.append(None)
+        self.at_once.append(len(self.running))
+        time.sleep(0.02)
+        self.running.pop()
+        return [Reply("tea", input_tokens=100, output_tokens=tokens)]
+
+
+def spend(model, limit):
+    engine = Engine(ReplyCache(None), Budget(limit))
+    requests = [(n, Request((str(n),), Decoding(4128))) for n in range(30)]
+    replies = dict(engine.ask(model, requests, 0, "", Price(1, 10)))
+    return engine.budget.spent, all(reply.text for reply in replies.values())
+
+
+@pytest.mark.parametrize("limit", [0.05, 0.3])
+def test_replies_that_grow_dear_pass_the_limit_by_one_at_most(limit):
+    spent, is_complete = spend(Priced(4000), limit)
+    assert spent <= limit + 0.0401
+    assert not is_complete
+
+
+@pytest.mark.parametrize(("limit", "is_parallel"), [(0.018, False), (5, True)])
+def test_a_run_that_fits_completes_and_is_slowed_only_near_its_limit(limit, is_parallel):
+    model = Priced(50)
+    assert spend(model, limit) == (pytest.approx(0.018), True)
+    assert (max(model.at_once) > 1) == is_parallel

@@ -47,6 +47,10 @@ class Backlog(Generic[Job]):
             groups -= 1
         return jobs >= self._model.batch_size or groups >= self._model.groups_at_once
 
+    @property
+    def first_group_size(self) -> int:
+        return len(self._chunks[0].jobs) if self._chunks else 0
+
     def add(self, job: Job, group: Hashable) -> None:
         """Queue a job, with the one before it if they are of one group."""
         self._job_count += 1

@@ -40,6 +40,10 @@ class Price:
             received = _output_tokens(request, reply)
         return self._of(sent, received)
 
+    def at_full_length(self, request: Request, reply: Reply) -> float:
+        """Price a reply as if it had used its whole token limit."""
+        return self.paid(request, replace(reply, output_tokens=request.decoding.max_tokens))
+
     def _of(self, input_tokens: int, output_tokens: int) -> float:
         return (input_tokens * self.input + output_tokens * self.output) / 1e6
 
@@ -56,14 +60,18 @@ class Budget:
         self.spent += cost
         self._highest_cost = max(cost, self._highest_cost or 0.0)
 
-    def allows(self, in_flight: int) -> bool:
-        """Whether one more request fits, if it and those in flight cost the most seen so far."""
+    def allows(self, in_flight: int, ceiling: float = 0.0) -> bool:
+        """Whether one more request fits, if each of those in flight costs its `ceiling`.
+
+        The new one counts as the dearest so far, so that a run of short replies can use all of its
+        budget. Only that one can then pass the limit.
+        """
         if self.limit is None:
             return True
         if self._highest_cost is None:
             return in_flight == 0 and self.limit > 0
-        at_worst = self.spent + (in_flight + 1) * self._highest_cost
-        return at_worst <= self.limit * (1 + 1e-9)
+        reserved = in_flight * max(ceiling, self._highest_cost)
+        return self.spent + reserved + self._highest_cost <= self.limit * (1 + 1e-9)
 
     def forget_sizes(self) -> None:
         """Forget the highest cost seen, since another model's requests cost something else."""

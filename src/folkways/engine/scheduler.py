@@ -82,6 +82,8 @@ class Scheduler(Generic[Tag]):
         self._waiting: list[_Job[Tag]] = []  # a heap of those to try again
         self._numbers = itertools.count()
         self._in_flight = 0
+        self._ceiling = 0.0
+        """The most that a request of this pass can cost, with its whole token limit used."""
         self._has_more = True
         self.stopped_because: str | None = None
 
@@ -145,6 +147,8 @@ class Scheduler(Generic[Tag]):
         return reply if reply and self._is_usable(reply) else None
 
     def _queue(self, job: _Job[Tag]) -> None:
+        if self._price:
+            self._ceiling = max(self._ceiling, self._price.estimate(job.request))
         self._ready.add(job, self._model.group_of(job.request))
 
     def _send(self) -> bool:
@@ -157,6 +161,8 @@ class Scheduler(Generic[Tag]):
             most = self._affordable(most)
             if not most and not self._in_flight:
                 self.stopped_because = "the cost limit (--max-cost) was reached"
+            if self._in_flight and most < self._ready.first_group_size:
+                return False  # a group that is split pays for its picture twice
         batch = self._ready.take(most)
         if not batch:
             return False
@@ -170,7 +176,7 @@ class Scheduler(Generic[Tag]):
     def _affordable(self, wanted: int) -> int:
         """Count how many more requests the budget allows, up to `wanted`."""
         for more in range(wanted):
-            if not self._budget.allows(self._in_flight + more):
+            if not self._budget.allows(self._in_flight + more, self._ceiling):
                 return more
         return wanted
 
@@ -250,6 +256,8 @@ class Scheduler(Generic[Tag]):
             self._progress.miscounted += 1
         if self._price:
             self._budget.add(self._price.paid(job.request, reply))
+            # The server may count far more for the input than was estimated.
+            self._ceiling = max(self._ceiling, self._price.at_full_length(job.request, reply))
         if self._validator is None or self._is_usable(reply):
             return reply
         job.failures["unusable"] += 1
