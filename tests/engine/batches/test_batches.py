@@ -452,3 +452,14 @@ def test_what_cannot_be_batched_is_refused(service, run, options, words):
     with pytest.raises(InputError, match=words):
         run(**options)
     assert not service.seen
+
+
+@pytest.mark.parametrize("answer", [failure(404), Response(b"<html>", 404), Response(b"")])
+def test_results_that_cannot_be_fetched_are_not_paid_for_again(service, answer):
+    service.before = lambda step: step == "results" and answer
+    for _ in range(2):
+        with pytest.raises(ModelError, match="batch_0 could not be fetched") as caught:
+            ask(service)
+        assert f"delete {records()[0]}" in str(caught.value)
+    service.before = lambda step: None
+    assert (texts(ask(service)), service.sizes()) == (right(), [6])

@@ -30,7 +30,7 @@ from folkways.engine.cache import ReplyCache, identity_of
 from folkways.engine.progress import Progress
 from folkways.engine.scheduler import ReplyValidator
 from folkways.models.base import TransientError
-from folkways.models.batched.base import BatchService, Result, Status, UndecidedError
+from folkways.models.batched.base import BatchService, MissingResultsError, Result, Status, UndecidedError
 from folkways.models.served.failures import HttpError
 
 _QUEUE_IS_FULL = "token_limit_exceeded"
@@ -152,6 +152,9 @@ class Courier:
             except (HttpError, TransientError) as error:
                 has_failed = True
                 self._note_failure(error, self._failed_looks + 1, batch)
+            except MissingResultsError as error:
+                if self._jobs.among(batch.owed):
+                    self._jobs.fatal = self._unfetched(batch, error)
             if jobs := self._jobs.among(batch.owed):
                 pending[batch.name] = jobs
         self._pending = pending
@@ -159,6 +162,15 @@ class Courier:
         self._describe(f"the last look failed: {self._last_failure}" if has_failed else "", done)
         if self._jobs.fatal:
             raise self._jobs.fatal
+
+    def _unfetched(self, batch: Batch, error: MissingResultsError) -> ModelError:
+        """The record stays, so that only the user can choose to pay again."""
+        which = f"the batch {batch.id}" if batch.id else "a batch that may be this run's"
+        return ModelError(
+            f"The results of {which} could not be fetched, though it has ended ({error}). Nothing "
+            "was submitted again. Check that the key may read them, and repeat the command. If "
+            f"they are gone, delete {self._store.path(batch)}, to submit and pay for it again."
+        )
 
     def _look_at(self, batch: Batch) -> int:
         """Read a batch if it has ended. Otherwise return how many of its calls are done."""

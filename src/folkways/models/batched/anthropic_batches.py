@@ -98,6 +98,7 @@ def _status(batch: Any) -> Status:
     path = f"{_BATCHES}/{quote(batch['id'], safe='')}/results"
     return Status(
         has_ended=batch["processing_status"] == "ended",
+        done=int(batch["request_counts"].get("succeeded") or 0),
         is_cancelled=bool(batch.get("cancel_initiated_at")),
         files=(path,) if batch.get("results_url") and not batch.get("archived_at") else (),
     )

@@ -47,6 +47,10 @@ class UndecidedError(Exception):
     """The service has a batch that may be the one looked for, and cannot yet show that it is."""
 
 
+class MissingResultsError(Exception):
+    """A batch has ended, and the service does not give results that it has charged for."""
+
+
 class BatchService(ABC):
     """A model's batch service. Its calls raise `HttpError` or `TransientError`."""
 
@@ -88,7 +92,11 @@ class BatchService(ABC):
         """Remove what `prepare` left at the service."""
 
     def results(self, status: Status) -> Iterator[tuple[str, Result]]:
-        """Yields each call's name with its result. What is missing or unreadable is left out."""
+        """Yields each call's name with its result. A row that is unreadable is left out.
+
+        Raises `MissingResultsError` if a file is gone, or has fewer rows than calls were finished.
+        """
+        all_rows = 0
         for path in status.files:
             rows = unreadable = 0
             for line in filter(bytes.strip, self._lines(path)):
@@ -104,6 +112,9 @@ class BatchService(ABC):
                     yield name, result
             if rows and unreadable == rows:  # a proxy's page must not make us pay for all again
                 raise TransientError("the service sent something other than a batch's results")
+            all_rows += rows
+        if status.has_ended and all_rows < status.done:
+            raise MissingResultsError(f"the service gave {all_rows:,} of {status.done:,}")
 
     def error(self, status: int, body: object) -> HttpError:
         """Read an error inside a batch as if a direct call had met it."""
@@ -169,8 +180,8 @@ class BatchService(ABC):
                     stream_cls=self.sdk.Stream[object],
                 )
         except HttpError as error:
-            if error.status == 404 and error.is_json:  # deleted, or no longer kept
-                return
+            if error.status == 404:  # deleted, no longer kept, or not for this key
+                raise MissingResultsError(f"HTTP 404: {error.message}") from None
             raise
         rest = b""
         with self.guarded(), closing(stream):
