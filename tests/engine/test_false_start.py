@@ -1,5 +1,7 @@
 """A run whose first replies are all useless stops, and no other does."""
 
+from uuid import uuid4
+
 import pytest
 from support.data import make_data, run
 from support.server import completion, failure, rightly
@@ -96,12 +98,13 @@ def test_a_model_in_this_process_is_stopped_too(reply):
     [
         lambda n: Reply("duty, faith, kindn", Finish.LENGTH),
         lambda n: Reply("<think>Hm</think>The clip shows a man who", Finish.LENGTH),
-        lambda n: Reply("tea") if n == 30 else Reply("", Finish.LENGTH),
+        lambda n: Reply("tea") if n % 8 == 7 else Reply("", Finish.LENGTH),
         lambda n: Reply("tea") if n == 30 else Reply.failed("no"),
         lambda n: Reply.failed(f"photos/{n}.jpg cannot be read"),
+        lambda n: Reply.failed(f"{uuid4()}.jpg cannot be read"),
         lambda n: Reply("", Finish.BLOCKED),
     ],
-    ids=["cut list", "cut answer", "one answer", "one success", "own faults", "blocked"],
+    ids=["cut list", "cut answer", "some answers", "one success", "own faults", "own files", "blocked"],
 )
 def test_other_beginnings_are_not_stopped(reply):
     assert len(ask(InProcess(reply))) == 100
@@ -116,3 +119,41 @@ def test_a_resumed_run_may_have_only_failures_left():
     cache = ReplyCache(None)
     model = InProcess(lambda n: Reply("tea") if n < 10 else Reply.failed("no"))
     assert [len(ask(model, cache=cache)) for _ in range(2)] == [100, 100]
+
+
+@pytest.mark.parametrize(
+    "token",
+    [
+        lambda n: f"request id: req_{uuid4().hex[:24]}",
+        lambda n: str(uuid4()),
+        lambda n: f"Request-ID={'abcdefghij'[n % 10] * 5}",
+        lambda n: f"at 2025-01-02T03:04:{n % 60:02}.{n}Z, after 0.{n}s",
+    ],
+)
+def test_ids_and_times_do_not_make_failures_differ(token):
+    model = InProcess(lambda n: Reply.failed(f"HTTP 400: no ({token(n)})."))
+    with pytest.raises(folkways.ModelError, match="in the same way"):
+        ask(model)
+    assert model.asked == 40
+
+
+def test_a_few_answers_do_not_hide_a_model_that_nearly_always_runs_out():
+    model = InProcess(lambda n: Reply("tea") if n in (0, 9, 30) else Reply("", Finish.LENGTH))
+    with pytest.raises(folkways.ModelError, match="37 of the first 40 replies"):
+        ask(model)
+
+
+@pytest.mark.parametrize(
+    ("options", "advice", "clearing"),
+    [
+        ({"thinking": "off"}, "ignored --thinking off", "`folkways cache clear --model openai/m`"),
+        ({"thinking": "high", "no_cache": True}, r"Lower --thinking \(now high\)", "delete "),
+    ],
+)
+def test_the_advice_fits_the_options_and_the_cache(serve, many, out, options, advice, clearing):
+    server = serve(lambda call: THINKING)
+    for is_cached in (False, True):
+        with pytest.raises(folkways.ModelError, match=advice) as caught:
+            run(many, server, out, concurrency=1, **options)
+        assert ("from the cache" in str(caught.value)) == is_cached
+        assert (clearing in str(caught.value)) == is_cached

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import sqlite3
 import threading
 import time
@@ -97,6 +98,12 @@ class ReplyCache:
             removed = self._db.execute(query, {"model": model}).rowcount
             self._db.execute("VACUUM")
             return removed
+
+    def how_to_clear(self, model: str) -> str:
+        """Tell the user how to be rid of a model's replies. --no-cache has a file of its own."""
+        if self._path and self._path != cache_file():
+            return f"delete {self._path}"
+        return f"run `folkways cache clear --model {shlex.quote(model)}`"
 
     def close(self) -> None:
         with self._guarded():

@@ -73,7 +73,7 @@ class Scheduler(Generic[Tag]):
         self._progress = progress
         self._validator = validator
         self._identity = identity_of(model)
-        self._false_start = FalseStart(model.name)
+        self._false_start = FalseStart(model.name, cache)
         self._policy = retry.POLICY
         self._concurrency = retry.AdaptiveConcurrency(model.concurrency)
         self._workers = Workers(self._call, model.concurrency)
@@ -131,7 +131,7 @@ class Scheduler(Generic[Tag]):
         if key in self._open:
             self._open[key].tags.append(tag)
         elif cached := self._cached(key, request):
-            self._false_start.see(request, cached)
+            self._false_start.see(request, cached, is_cached=True)
             self._progress.cached += 1
             self._progress.show()
             yield tag, without_absurd_counts(self._model.recalled(request, cached))

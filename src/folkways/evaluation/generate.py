@@ -31,6 +31,7 @@ class Generation:
     ask_again: int
     system: str | None
     price: Price | None
+    thinking: str | None = None
 
     @classmethod
     def of(cls, config: RunConfig, system: str | None, price: Price | None = None) -> Self:
@@ -38,7 +39,8 @@ class Generation:
         given = config.generation
         temperature = round(given.temperature or 0.0, 6)
         decoding = Decoding(given.max_tokens or 1, temperature, config.dataset.sample.seed)
-        return cls(decoding, given.samples or 1, given.ask_again or 0, system, price)
+        samples = given.samples or 1
+        return cls(decoding, samples, given.ask_again or 0, system, price, given.thinking)
 
     def decoding_at(self, attempt: int) -> Decoding:
         """Each further attempt is warmer, and has another seed."""
@@ -63,9 +65,7 @@ def generate(
         try:
             replies = gather(keys, engine.ask(model, requests, len(keys), label, generation.price))
         except StillThinkingError as error:
-            limit = generation.decoding.max_tokens
-            remedy = f"Raise --max-tokens (now {limit:,}), or set --thinking."
-            raise StillThinkingError(error.cause, remedy) from None
+            raise error.with_advice(generation.decoding.max_tokens, generation.thinking) from None
         rounds.append(replies.with_columns(attempt=attempt) if generation.ask_again else replies)
         if attempt == generation.ask_again or replies.is_empty():
             break

@@ -35,6 +35,7 @@ class ModelJudge(Judge):
     model: Model
     max_tokens: int
     price: Price | None = None
+    thinking: str | None = None
     _notes: set[str] = field(default_factory=set, init=False, repr=False)
 
     def __post_init__(self) -> None:
@@ -80,8 +81,7 @@ class ModelJudge(Judge):
         try:
             replies = dict(asked)
         except StillThinkingError as error:
-            remedy = "Raise --judge-max-tokens to some thousands, or set --judge-thinking."
-            raise StillThinkingError(error.cause, remedy) from None
+            raise error.with_advice(self.max_tokens, self.thinking, "--judge-") from None
         self._notes.update(reply.note for reply in replies.values() if reply.note)
         if replies:
             self._notes.update(self.model.deviations(Decoding(self.max_tokens)))

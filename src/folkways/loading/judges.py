@@ -79,7 +79,7 @@ def _open_model_judge(
     if not cost.dry_run:
         model.require_access()
     prices = config.judge_price or (cost.price if is_served(config.judge) else None)
-    return ModelJudge(model, config.verdict_tokens, as_price(prices))
+    return ModelJudge(model, config.verdict_tokens, as_price(prices), config.judge_thinking)
 
 
 def unused_by_judge(config: JudgeConfig) -> Unused:

@@ -58,7 +58,7 @@ class Jobs:
         self._validator = validator
         self._finished: list[tuple[Any, Reply]] = []
         self.open: dict[str, Job] = {}
-        self.false_start = FalseStart(model.name)
+        self.false_start = FalseStart(model.name, cache)
         self._replies_seen = 0
         self.is_tried = False
         """Whether there has been a useful reply, or enough others to show a false start."""
@@ -159,8 +159,8 @@ class Jobs:
                 self._see(job.request, reply)
                 self.finish(job, reply)
 
-    def _see(self, request: Request, reply: Reply) -> None:
-        self.false_start.see(request, reply)
+    def _see(self, request: Request, reply: Reply, is_cached: bool = False) -> None:
+        self.false_start.see(request, reply, is_cached)
         self._replies_seen += 1
         if not self.is_tried:
             is_useful = reply.finish is not Finish.ERROR and not is_still_thinking(reply)
@@ -195,7 +195,7 @@ class Jobs:
         if is_unusable or self._model.doubts(request, reply):
             self._cache.forget(key)
             return None
-        self._see(request, reply)
+        self._see(request, reply, is_cached=True)
         if not request.decoding.temperature:  # a sample holds an unknown share of its input
             self._allowance.learn(request, reply)
         return self._model.recalled(request, reply)
