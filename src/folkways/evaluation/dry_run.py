@@ -1,6 +1,7 @@
 """Work out what a run would ask and cost, without asking."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import polars as pl
 
@@ -32,7 +33,8 @@ def forecast_run(run: PreparedRun, engine: Engine) -> DryRun:
 
     asking = engine.forecast(run.model, (request for _, request in requests()), generation.price)
     if asking.cached == len(keys):  # so the judge's real questions are known
-        replies = gather(keys, engine.ask(run.model, requests(), 0, ""))
+        direct = replace(engine, uses_batches=False)  # a batched pass may end in a false start
+        replies = gather(keys, direct.ask(run.model, requests(), 0, ""))
     else:
         replies = _costliest_replies(workload, keys)
     return _dry_run(run.evaluation, asking, _forecast_grading(run.evaluation, replies, engine))

@@ -31,9 +31,9 @@ def model_of(service):
     return open_model(f"{service.provider}/m", ModelSettings(base_url=service.url))
 
 
-def ask(service, numbers=range(6), budget=None, price=None):
+def ask(service, numbers=range(6), budget=None, price=None, tokens=10):
     """Ask the engine alone, which is much quicker than a run."""
-    requests = [(n, Request((f"What is number {n}?",), Decoding(10))) for n in numbers]
+    requests = [(n, Request((f"What is number {n}?",), Decoding(tokens))) for n in numbers]
     cache = ReplyCache(cache_file())
     try:
         engine = Engine(cache, budget or Budget(), uses_batches=True)
@@ -463,3 +463,20 @@ def test_results_that_cannot_be_fetched_are_not_paid_for_again(service, answer):
         assert f"delete {records()[0]}" in str(caught.value)
     service.before = lambda step: None
     assert (texts(ask(service)), service.sizes()) == (right(), [6])
+
+
+@only("openai")
+@pytest.mark.parametrize(("tokens", "sizes"), [(16_416, [1, 40]), (32, [1, 59])])
+def test_a_smaller_run_of_useless_replies_ends_as_a_direct_one_does(service, tokens, sizes):
+    service.respond = lambda call: completion("", "length") if call.number else rightly(call)
+    ask(service, [0], tokens=tokens)
+    for words in ("ran out of tokens", "folkways cache clear --model openai/m"):
+        with pytest.raises(ModelError, match=words):
+            ask(service, range(60), tokens=tokens)
+        assert service.sizes() == sizes
+
+
+@only("openai")
+def test_long_replies_that_are_useful_take_one_more_batch(service):
+    assert texts(ask(service, range(100), tokens=16_416)) == right(range(100))
+    assert service.sizes() == [40, 60]

@@ -27,6 +27,7 @@ from folkways.engine.batches.packing import pack
 from folkways.engine.batches.refusals import as_passing, refusal
 from folkways.engine.batches.store import Batch, BatchStore, Call, disk_error
 from folkways.engine.cache import ReplyCache, identity_of
+from folkways.engine.false_start import ENOUGH_ANSWERS
 from folkways.engine.progress import Progress
 from folkways.engine.scheduler import ReplyValidator
 from folkways.models.base import TransientError
@@ -51,8 +52,13 @@ class Pace:
     most_open: int = 200_000
     """How many requests are held in memory. Later ones wait for these."""
     large_run: int = 1000
+    large_output: int = 512_000
+    """A run is large if it has more requests, or its token limits add up to more, than these."""
     trial: int = 120
     """A large run sends so many requests first, since a batch of useless replies is paid for."""
+    long_reply: int = 1000
+    short_trial: int = 40
+    """It sends only so many if their token limit is above `long_reply`."""
 
 
 PACE = Pace()
@@ -100,6 +106,9 @@ class Courier:
                     self._progress.show()
                     yield from jobs.take_finished()
                 if not jobs.open:
+                    # A run that went in one batch ends as it would have if asked directly.
+                    if false_start := jobs.false_start.error():
+                        raise false_start
                     return
                 self._visit()
                 yield from jobs.take_finished()
@@ -283,8 +292,7 @@ class Courier:
     def _choose(self, unsent: list[Job]) -> list[Job]:
         """Pick the first jobs for which the service's queue and the budget have room."""
         away = self._away()
-        is_trial = not self._jobs.is_tried and len(self._jobs.open) > PACE.large_run
-        room = min(self._room, PACE.trial) if is_trial else self._room
+        room = min(self._room, self._trial_size() or self._room)
         chosen = list(islice(unsent, max(0, room - len(away))))
         if (left := self._allowance.left) is None:
             return chosen
@@ -295,6 +303,16 @@ class Courier:
                 is_first = not (at or away) and self._allowance.allows_a_trial(job.request)
                 return chosen[: 1 if is_first else at]
         return chosen
+
+    def _trial_size(self) -> int | None:
+        """Say how many requests may be away, while a large run may still prove a false start."""
+        jobs = self._jobs
+        if jobs.useful_replies >= ENOUGH_ANSWERS or jobs.replies_seen >= PACE.trial:
+            return None
+        limits = [job.request.decoding.max_tokens for job in jobs.open.values()]
+        if len(limits) <= PACE.large_run and sum(limits) <= PACE.large_output:
+            return None
+        return PACE.short_trial if max(limits) > PACE.long_reply else PACE.trial
 
     def _send(self, jobs: list[Job]) -> set[str]:
         """Submit as many of the jobs as one batch holds, and return their keys."""

@@ -15,7 +15,7 @@ from folkways.engine.batches.allowance import Allowance
 from folkways.engine.batches.store import Call
 from folkways.engine.cache import ReplyCache, identity_of, request_key
 from folkways.engine.cost import ABSURD_COUNTS, without_absurd_counts
-from folkways.engine.false_start import FIRST_REPLIES, FalseStart, is_still_thinking
+from folkways.engine.false_start import FalseStart, is_still_thinking
 from folkways.engine.progress import Progress
 from folkways.engine.scheduler import UNUSABLE, ReplyValidator
 from folkways.models.base import TransientError
@@ -59,9 +59,8 @@ class Jobs:
         self._finished: list[tuple[Any, Reply]] = []
         self.open: dict[str, Job] = {}
         self.false_start = FalseStart(model.name, cache)
-        self._replies_seen = 0
-        self.is_tried = False
-        """Whether there has been a useful reply, or enough others to show a false start."""
+        self.replies_seen = 0
+        self.useful_replies = 0
         self.fatal: ModelError | None = None
         """Why no request can succeed. It is raised once the replies that were paid for are safe."""
 
@@ -161,10 +160,9 @@ class Jobs:
 
     def _see(self, request: Request, reply: Reply, is_cached: bool = False) -> None:
         self.false_start.see(request, reply, is_cached)
-        self._replies_seen += 1
-        if not self.is_tried:
-            is_useful = reply.finish is not Finish.ERROR and not is_still_thinking(reply)
-            self.is_tried = is_useful or self._replies_seen >= FIRST_REPLIES
+        self.replies_seen += 1
+        if reply.finish is not Finish.ERROR and not is_still_thinking(reply):
+            self.useful_replies += 1
 
     def _account(self, job: Job, reply: Reply, samples: int) -> None:
         self._see(job.request, reply)
