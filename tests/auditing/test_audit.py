@@ -264,3 +264,45 @@ def test_first_requests_count_towards_the_limits_on_cost(small_plan, out, top, t
     path, server = small_plan(f"price = [10000, 0]\n{top}", task, models=["vllm/a", "vllm/b"])
     assert not folkways.audit(path, out=out).complete
     assert len(server.calls) == asked
+
+
+def judged_by(answer):
+    return lambda call: answer(call) if call.body["model"] == "j" else rightly(call)
+
+
+def asked_for_vqa(server):
+    return Counter(call.body["model"] for call in server.calls if call.number is not None)
+
+
+@pytest.mark.parametrize(
+    ("role", "answer", "calls"),
+    [
+        ("judge", failure(401), 1),
+        ("reader", failure(401), 1),
+        ("judge", failure(400), 36),
+        ("judge", completion("", "length"), 36),
+    ],
+)
+def test_a_failed_judge_costs_only_the_runs_that_need_it(small_plan, out, role, answer, calls):
+    path, server = small_plan(vqa=f'{role} = "vllm/j"', norms="", models=["vllm/a", "vllm/b"])
+    server.respond = judged_by(lambda call: answer)
+    words = f"lacks vqa on vllm/a.*vqa on vllm/b, as the {role} vllm/j failed"
+    with pytest.raises(folkways.ModelError, match=words):
+        folkways.audit(path, out=out)
+    assert not asked_for_vqa(server)
+    assert sum(call.body["model"] == "j" for call in server.calls) == calls
+    assert [run["task"] for run in read_json(out / "audit.json")["runs"]] == ["norms", "norms"]
+
+
+def test_a_judge_that_fails_later_stops_later_runs_and_a_cached_audit_tries_none(small_plan, out):
+    path, server = small_plan('judge = "vllm/j"', models=["vllm/a", "vllm/b"])
+    server.respond = judged_by(lambda call: "no" if len(server.calls) == 1 else failure(401))
+    with pytest.raises(folkways.ModelError, match="as the judge vllm/j failed"):
+        folkways.audit(path, out=out)
+    assert asked_for_vqa(server)["b"] == 1
+
+    server.respond = judged_by(lambda call: "rating=3")
+    assert folkways.audit(path, out=out).complete
+    asked = len(server.calls)
+    assert folkways.audit(path, out=out).complete
+    assert len(server.calls) == asked

@@ -104,7 +104,15 @@ def test_a_model_in_this_process_is_stopped_too(reply):
         lambda n: Reply.failed(f"{uuid4()}.jpg cannot be read"),
         lambda n: Reply("", Finish.BLOCKED),
     ],
-    ids=["cut list", "cut answer", "some answers", "one success", "own faults", "own files", "blocked"],
+    ids=[
+        "cut list",
+        "cut answer",
+        "some answers",
+        "one success",
+        "own faults",
+        "own files",
+        "blocked",
+    ],
 )
 def test_other_beginnings_are_not_stopped(reply):
     assert len(ask(InProcess(reply))) == 100

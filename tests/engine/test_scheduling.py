@@ -3,8 +3,6 @@ import base64
 import threading
 import time
 
-import time
-
 import pytest
 from support.data import make_data, png, replies_in, run
 from support.server import RESET, SILENCE, Response, completion, failure, rightly
@@ -13,9 +11,9 @@ from folkways.core.reply import Finish, Reply
 from folkways.core.request import Decoding, Request
 from folkways.engine import retry, scheduler
 from folkways.engine.cache import ReplyCache
+from folkways.engine.cost import Budget, Price
 from folkways.engine.engine import Engine
 from folkways.models.base import Model
-from folkways.engine.cost import Budget, Price
 
 pytestmark = pytest.mark.usefixtures("quick_retries")
 
@@ -291,3 +289,11 @@ def test_a_run_that_fits_completes_and_is_slowed_only_near_its_limit(limit, is_p
     model = Priced(50)
     assert spend(model, limit) == (pytest.approx(0.018), True)
     assert (max(model.at_once) > 1) == is_parallel
+
+
+def test_a_rejected_temperature_is_not_said_to_be_zero(serve, data, out):
+    rejection = failure(400, "Unsupported parameter: 'temperature'", param="temperature")
+    server = serve(lambda call: rejection if "temperature" in call.body else rightly(call))
+    warnings = {one.kind: one.message for one in run(data, server, out, samples=3).warnings}
+    assert "greedy_samples" not in warnings
+    assert "the server's own temperature" in warnings["identical_samples"]

@@ -7,6 +7,7 @@ from dataclasses import replace
 from itertools import compress
 from pathlib import Path
 
+from folkways.auditing.judges import Judges
 from folkways.auditing.output import AuditOutput
 from folkways.auditing.plan import EXAMPLE, Keywords, Plan, parse_plan, runs_of
 from folkways.auditing.trial import try_model
@@ -20,6 +21,7 @@ from folkways.engine.cost import Budget
 from folkways.evaluation.prepare import PreparedRun, prepare_run
 from folkways.evaluation.run import execute
 from folkways.evaluation.selection import ItemCache
+from folkways.judges.base import JudgeError
 from folkways.storage.lock import locked
 from folkways.storage.results import Audit
 
@@ -102,7 +104,7 @@ def _data_to_rate(run: PreparedRun) -> Dataset | None:
 def _run_all(
     runs: Sequence[RunConfig], prepared: list[PreparedRun], max_cost: float | None
 ) -> Audit:
-    """Make each run, but those of a model that has stopped. Raises if none could be made."""
+    """Make each run, but those whose model or judge has stopped. Raises if none could be made."""
     budgets = [Budget() for _ in runs]
 
     def budget_of(at: int) -> Budget:
@@ -114,35 +116,45 @@ def _run_all(
         return budgets[at]
 
     models = [run.output.out.name for run in runs]  # each of the plan's has its own folder name
-    for at in _runs_to_try(models, prepared):
+    judges = Judges()
+    for at, ready in enumerate(prepared):
+        judges.try_for(ready, budget_of(at))
+    for at in _runs_to_try(models, prepared, judges):
         try_model(prepared[at], budget_of(at))
 
     audit = Audit()
     errors: dict[str, ModelError] = {}
     for at, (run, model) in enumerate(zip(runs, models, strict=True)):
         ready = prepared.pop(0)  # so that its memory is freed
-        if model in errors:
-            continue
         name = f"{run.asking.task} on {run.model}"
+        if model in errors or judges.leave_out(ready, name):
+            continue
         print(printable(f"Run {at + 1} of {len(runs)}: {name}"), file=sys.stderr)
         try:
             audit.runs.append(execute(ready, budget_of(at)))
             audit.folders.append(run.output.out)
+        except JudgeError as error:
+            judges.note(ready, error)
+            judges.leave_out(ready, name)
         except ModelError as error:
             errors[model] = error
             audit.stopped.append(f"The audit lacks {name}, and that model's later runs. {error}")
             if len(errors) < len(set(models)):
                 logging.getLogger("folkways").warning("%s", audit.stopped[-1])
-    if errors and not audit.runs:
-        raise next(iter(errors.values()))
+    lacking = judges.what_is_lacking()
+    audit.stopped += lacking
+    if audit.stopped and not audit.runs:
+        raise ModelError("\n".join(audit.stopped)) if lacking else next(iter(errors.values()))
     return audit
 
 
-def _runs_to_try(models: Sequence[str], prepared: Sequence[PreparedRun]) -> list[int]:
+def _runs_to_try(
+    models: Sequence[str], prepared: Sequence[PreparedRun], judges: Judges
+) -> list[int]:
     """Choose a run for each of several models: its first that waits for no transcripts."""
     first: dict[str, int] = {}
     for at, (model, run) in enumerate(zip(models, prepared, strict=True)):
-        if not (run.transcriber or run.evaluation.config.cost.dry_run):
+        if not (run.transcriber or run.evaluation.config.cost.dry_run or judges.have_failed(run)):
             first.setdefault(model, at)
     return list(first.values()) if len(set(models)) > 1 else []
 

@@ -1,15 +1,19 @@
 """Send a model its first request, so that a wrong key or name shows before an audit spends much."""
 
 import logging
+from contextlib import closing
+from dataclasses import replace
 from itertools import islice
 
 from folkways.core.reply import Finish
 from folkways.core.request import Request
+from folkways.engine.cache import ReplyCache
 from folkways.engine.cost import Budget
 from folkways.engine.engine import Engine
 from folkways.engine.false_start import is_still_thinking
 from folkways.evaluation.output import holding_output
 from folkways.evaluation.prepare import PreparedRun
+from folkways.judges.graded import ModelJudge
 from folkways.loading.backends import open_engine
 
 _MOST_IN_A_CALL = 8
@@ -35,6 +39,26 @@ def try_model(run: PreparedRun, budget: Budget) -> None:
         log.warning("The first request to %s failed: %s", name, replies[0].reason)
     elif replies and is_still_thinking(replies[0]):
         log.warning("The first reply of %s ran out of tokens. See max_tokens and thinking.", name)
+
+
+def try_judge(run: PreparedRun, judge: ModelJudge, budget: Budget) -> bool:
+    """Try a run's judge or reader if the run has replies to pay for, and return whether it has.
+
+    Raises `JudgeError` if it could give no verdicts.
+    """
+    config = run.evaluation.config
+    if config.cost.dry_run:
+        return False
+    with (
+        holding_output(run.evaluation),
+        open_engine(config.cost, config.output.out, budget) as engine,
+        closing(ReplyCache(None)) as empty,
+    ):
+        # Requests that wait for transcripts are not known yet.
+        if not (run.transcriber or _first_call(run, engine)):
+            return False
+        judge.try_out(replace(engine, cache=empty))  # a cached reply says nothing of today's key
+    return True
 
 
 def _first_call(run: PreparedRun, engine: Engine) -> list[tuple[int, Request]]:

@@ -139,7 +139,8 @@ class FalseStart:
         """Only these replies can be from the cache, which holds no failures."""
         streak = self._thinking
         first = f"the first {streak.length:,} replies of {self._model}"
-        which = f"{first} all" if streak.faulty == streak.length else f"{streak.faulty:,} of {first}"
+        is_all = streak.faulty == streak.length
+        which = f"{first} all" if is_all else f"{streak.faulty:,} of {first}"
         cause = (
             f"Stopped, as {which} ran out of tokens before an answer, as those of a model that "
             "thinks do."

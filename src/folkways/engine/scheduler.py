@@ -28,6 +28,7 @@ _MOST_WAITING = 256
 _TICK_SECONDS = 0.5
 
 UNUSABLE = "no usable reply"
+NOT_ASKED = "not asked"
 
 
 @dataclass(frozen=True)
@@ -310,4 +311,4 @@ class Scheduler(Generic[Tag]):
         return self._validator is None or self._validator.is_met(reply)
 
     def _not_asked(self) -> Reply:
-        return Reply.failed(f"not asked: {self.stopped_because}")
+        return Reply.failed(f"{NOT_ASKED}: {self.stopped_because}")

@@ -163,21 +163,28 @@ def _about_replies(
 
 
 def _about_asking(rows: pl.DataFrame, config: RunConfig) -> Iterator[Problem]:
-    for note in rows["note"].drop_nulls().unique().sort():
+    notes = rows["note"].drop_nulls().unique().sort()
+    for note in notes:
         yield Problem(kind="settings_changed", message=note)
     if len(versions := rows["served_by"].drop_nulls().unique().sort()) > 1:
         message = f"The replies came from more than one model: {listing(versions)}."
         yield Problem(kind="mixed_models", message=message)
     if config.judging.judge == config.model:
         yield Problem(kind="self_judged", message="The model judged its own answers.")
-    if (config.generation.samples or 1) > 1 and not config.generation.temperature:
+    if (config.generation.samples or 1) == 1:
+        return
+    # Then the server samples at its own, whatever --temperature says.
+    is_rejected = any("rejected temperature" in note for note in notes)
+    if not (config.generation.temperature or is_rejected):
         message = "At temperature 0 the samples of a question are alike. Raise --temperature."
         yield Problem(kind="greedy_samples", message=message)
-    elif (config.generation.samples or 1) > 1 and _are_samples_alike(rows):
+    elif _are_samples_alike(rows):
+        given = f"temperature {config.generation.temperature or 0:g}"
+        used = "the server's own temperature" if is_rejected else given
         message = (
-            f"At temperature {config.generation.temperature:g}, the samples of every question are "
-            "the same. Unless the model is that sure, its server is not sampling: look for a "
-            "top_k of 1, a fixed seed or a cache of replies."
+            f"At {used}, the samples of every question are the same. Unless the model is that "
+            "sure, its server is not sampling: look for a top_k of 1, a fixed seed or a cache of "
+            "replies."
         )
         yield Problem(kind="identical_samples", message=message)
 

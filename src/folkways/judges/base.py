@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
+from folkways.core.errors import ModelError
 from folkways.engine.engine import Engine
 
 
@@ -50,3 +51,11 @@ class Judge(ABC):
     def deviations(self) -> list[str]:
         """Say where its verdicts so far were not made as stated, such as not greedily."""
         return []
+
+
+class JudgeError(ModelError):
+    """A judge or a reader cannot go on. The tested model is not at fault."""
+
+    def __init__(self, judge: Judge, cause: ModelError) -> None:
+        super().__init__(str(cause))
+        self.judge = judge

@@ -1,21 +1,29 @@
 """Any model as a judge, following a rubric."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
+from folkways.core.errors import ModelError
 from folkways.core.reply import Finish, Reply
 from folkways.core.request import Decoding, Request
 from folkways.engine.cache import identity_of
 from folkways.engine.cost import Price
 from folkways.engine.engine import Engine
-from folkways.engine.false_start import StillThinkingError
-from folkways.engine.scheduler import UNUSABLE, ReplyValidator
-from folkways.judges.base import Case, Judge, Rubric, Verdict
+from folkways.engine.false_start import (
+    FIRST_REPLIES,
+    FalseStart,
+    StillThinkingError,
+    is_still_thinking,
+)
+from folkways.engine.scheduler import NOT_ASKED, UNUSABLE, ReplyValidator
+from folkways.judges.base import Case, Judge, JudgeError, Rubric, Verdict
 from folkways.models.base import Model
 from folkways.text.replies import without_reasoning
 
 Parsed = TypeVar("Parsed")
+_TRIAL = 'Is the candidate the number that follows {}? Say only yes or no.\nCandidate: "7"'
 
 
 @dataclass(frozen=True)
@@ -78,15 +86,45 @@ class ModelJudge(Judge):
         validator = ReplyValidator(lambda reply: parse(reply) is not None, reminder)
         label = f"{doing} with {self.name}"
         asked = engine.ask(self.model, requests, len(prompts), label, self.price, validator)
-        try:
+        with self._taking_the_blame():
             replies = dict(asked)
-        except StillThinkingError as error:
-            raise error.with_advice(self.max_tokens, self.thinking, "--judge-") from None
         self._notes.update(reply.note for reply in replies.values() if reply.note)
         if replies:
             self._notes.update(self.model.deviations(Decoding(self.max_tokens)))
         in_order = [replies[at] for at in range(len(prompts))]
         return [JudgeAnswer(parse(reply), _reason(reply)) for reply in in_order]
+
+    def try_out(self, engine: Engine) -> None:
+        """Make one small call. Raises `JudgeError` if the judge could give no verdicts."""
+        requests = [self.request(_TRIAL.format(number)) for number in range(FIRST_REPLIES)]
+        label = f"Trying {self.name}"
+        false_start = FalseStart(self.name, engine.cache)
+        with self._taking_the_blame():
+            # One useless reply proves little, so then as many follow as show a false start.
+            for part in (requests[:1], requests[1:]):
+                replies = dict(engine.ask(self.model, enumerate(part), 0, label, self.price))
+                if not any(map(_is_useless, replies.values())):
+                    return
+                for at, reply in replies.items():
+                    false_start.see(part[at], reply)
+            if error := false_start.error():
+                raise error
+
+    @contextmanager
+    def _taking_the_blame(self) -> Iterator[None]:
+        try:
+            yield
+        except StillThinkingError as error:
+            advised = error.with_advice(self.max_tokens, self.thinking, "--judge-")
+            raise JudgeError(self, advised) from None
+        except ModelError as error:
+            raise JudgeError(self, error) from error
+
+
+def _is_useless(reply: Reply) -> bool:
+    if reply.finish is Finish.ERROR:
+        return not (reply.reason or "").startswith(NOT_ASKED)
+    return is_still_thinking(reply)
 
 
 def _reason(reply: Reply) -> str | None:

@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from typing import Any
 
+from folkways.core.errors import ModelError
 from folkways.core.reply import Finish
 from folkways.core.request import Decoding, Request
 from folkways.engine.engine import Engine
-from folkways.judges.base import Case, Judge, Rubric, Verdict
+from folkways.judges.base import Case, Judge, JudgeError, Rubric, Verdict
 from folkways.judges.match import NO_REFERENCE, is_evasive, match
 from folkways.judges.references import all_alternatives
 from folkways.models.base import Model
@@ -35,9 +36,11 @@ class NliJudge(Judge):
             if self._can_read(case, reference)
         ]
         requests.sort(key=lambda pair: len(pair[1].texts[0]))  # like lengths need less padding
-        replies = dict(
-            engine.ask(self._model, requests, len(requests), f"Judging with {self.name}")
-        )
+        asked = engine.ask(self._model, requests, len(requests), f"Judging with {self.name}")
+        try:
+            replies = dict(asked)
+        except ModelError as error:
+            raise JudgeError(self, error) from error
         for (at, reference), reply in sorted(replies.items()):
             if verdicts[at].score == 1:
                 continue

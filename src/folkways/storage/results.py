@@ -157,7 +157,7 @@ class Audit(BaseModel):
     analyses: list[Analysis] = []
     suspects: list[Suspects] = []
     stopped: list[str] = []
-    """For each model that could not go on, why. The runs that it lacks are not in `runs`."""
+    """For each model or judge that had to stop, why. The runs that it lacks are not in `runs`."""
     example: str | None = Field(None, exclude_if=lambda text: text is None)
 
     @property

@@ -29,9 +29,15 @@ from folkways.engine.batches.store import Batch, BatchStore, Call, disk_error
 from folkways.engine.cache import ReplyCache, identity_of
 from folkways.engine.false_start import ENOUGH_ANSWERS
 from folkways.engine.progress import Progress
-from folkways.engine.scheduler import ReplyValidator
+from folkways.engine.scheduler import NOT_ASKED, ReplyValidator
 from folkways.models.base import TransientError
-from folkways.models.batched.base import BatchService, MissingResultsError, Result, Status, UndecidedError
+from folkways.models.batched.base import (
+    BatchService,
+    MissingResultsError,
+    Result,
+    Status,
+    UndecidedError,
+)
 from folkways.models.served.failures import HttpError
 
 _QUEUE_IS_FULL = "token_limit_exceeded"
@@ -284,7 +290,7 @@ class Courier:
                 self._stopped_because = f"the batch service kept failing ({self._last_failure})"
             reason = self._stopped_because or "the cost limit (--max-cost) was reached"
             for job in unsent:
-                self._jobs.finish(job, Reply.failed(f"not asked: {reason}"))
+                self._jobs.finish(job, Reply.failed(f"{NOT_ASKED}: {reason}"))
 
     def _may_submit(self) -> bool:
         return not self._stopped_because and self._failed_submissions < PACE.failed_submissions
