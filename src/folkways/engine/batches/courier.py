@@ -27,10 +27,17 @@ from folkways.engine.batches.packing import pack
 from folkways.engine.batches.refusals import as_passing, refusal
 from folkways.engine.batches.store import Batch, BatchStore, Call, disk_error
 from folkways.engine.cache import ReplyCache, identity_of
+from folkways.engine.false_start import ENOUGH_ANSWERS
 from folkways.engine.progress import Progress
-from folkways.engine.scheduler import ReplyValidator
+from folkways.engine.scheduler import NOT_ASKED, ReplyValidator
 from folkways.models.base import TransientError
-from folkways.models.batched.base import BatchService, Result, Status, UndecidedError
+from folkways.models.batched.base import (
+    BatchService,
+    MissingResultsError,
+    Result,
+    Status,
+    UndecidedError,
+)
 from folkways.models.served.failures import HttpError
 
 _QUEUE_IS_FULL = "token_limit_exceeded"
@@ -51,8 +58,13 @@ class Pace:
     most_open: int = 200_000
     """How many requests are held in memory. Later ones wait for these."""
     large_run: int = 1000
+    large_output: int = 512_000
+    """A run is large if it has more requests, or its token limits add up to more, than these."""
     trial: int = 120
     """A large run sends so many requests first, since a batch of useless replies is paid for."""
+    long_reply: int = 1000
+    short_trial: int = 40
+    """It sends only so many if their token limit is above `long_reply`."""
 
 
 PACE = Pace()
@@ -100,6 +112,9 @@ class Courier:
                     self._progress.show()
                     yield from jobs.take_finished()
                 if not jobs.open:
+                    # A run that went in one batch ends as it would have if asked directly.
+                    if false_start := jobs.false_start.error():
+                        raise false_start
                     return
                 self._visit()
                 yield from jobs.take_finished()
@@ -152,6 +167,9 @@ class Courier:
             except (HttpError, TransientError) as error:
                 has_failed = True
                 self._note_failure(error, self._failed_looks + 1, batch)
+            except MissingResultsError as error:
+                if self._jobs.among(batch.owed):
+                    self._jobs.fatal = self._unfetched(batch, error)
             if jobs := self._jobs.among(batch.owed):
                 pending[batch.name] = jobs
         self._pending = pending
@@ -159,6 +177,15 @@ class Courier:
         self._describe(f"the last look failed: {self._last_failure}" if has_failed else "", done)
         if self._jobs.fatal:
             raise self._jobs.fatal
+
+    def _unfetched(self, batch: Batch, error: MissingResultsError) -> ModelError:
+        """The record stays, so that only the user can choose to pay again."""
+        which = f"the batch {batch.id}" if batch.id else "a batch that may be this run's"
+        return ModelError(
+            f"The results of {which} could not be fetched, though it has ended ({error}). Nothing "
+            "was submitted again. Check that the key may read them, and repeat the command. If "
+            f"they are gone, delete {self._store.path(batch)}, to submit and pay for it again."
+        )
 
     def _look_at(self, batch: Batch) -> int:
         """Read a batch if it has ended. Otherwise return how many of its calls are done."""
@@ -263,7 +290,7 @@ class Courier:
                 self._stopped_because = f"the batch service kept failing ({self._last_failure})"
             reason = self._stopped_because or "the cost limit (--max-cost) was reached"
             for job in unsent:
-                self._jobs.finish(job, Reply.failed(f"not asked: {reason}"))
+                self._jobs.finish(job, Reply.failed(f"{NOT_ASKED}: {reason}"))
 
     def _may_submit(self) -> bool:
         return not self._stopped_because and self._failed_submissions < PACE.failed_submissions
@@ -271,8 +298,7 @@ class Courier:
     def _choose(self, unsent: list[Job]) -> list[Job]:
         """Pick the first jobs for which the service's queue and the budget have room."""
         away = self._away()
-        is_trial = not self._jobs.is_tried and len(self._jobs.open) > PACE.large_run
-        room = min(self._room, PACE.trial) if is_trial else self._room
+        room = min(self._room, self._trial_size() or self._room)
         chosen = list(islice(unsent, max(0, room - len(away))))
         if (left := self._allowance.left) is None:
             return chosen
@@ -283,6 +309,16 @@ class Courier:
                 is_first = not (at or away) and self._allowance.allows_a_trial(job.request)
                 return chosen[: 1 if is_first else at]
         return chosen
+
+    def _trial_size(self) -> int | None:
+        """Say how many requests may be away, while a large run may still prove a false start."""
+        jobs = self._jobs
+        if jobs.useful_replies >= ENOUGH_ANSWERS or jobs.replies_seen >= PACE.trial:
+            return None
+        limits = [job.request.decoding.max_tokens for job in jobs.open.values()]
+        if len(limits) <= PACE.large_run and sum(limits) <= PACE.large_output:
+            return None
+        return PACE.short_trial if max(limits) > PACE.long_reply else PACE.trial
 
     def _send(self, jobs: list[Job]) -> set[str]:
         """Submit as many of the jobs as one batch holds, and return their keys."""
