@@ -60,3 +60,28 @@ def test_without_english_a_warning_says_what_to_pass(tmp_path):
 def test_a_sample_keeps_translations_together(tmp_path):
     results = scored(tmp_path, "vqa", translated(["en", "sw"], 20), answers([True] * 40), limit=5)
     assert (results.items, results.metric("language_gap", language="sw").n) == (10, 5)
+
+
+def test_a_gate_on_a_loss_needs_pairs(tmp_path):
+    items = translated(["sw", "fr"], 3)
+    with pytest.raises(folkways.FolkwaysError, match="no translations are paired"):
+        scored(tmp_path, "vqa", items, answers([True] * 6), fail_under="language_gap=-0.05")
+
+
+def test_a_language_without_partners_fails_the_gate(tmp_path):
+    items = translated(["en", "ja", "sw"], 30)
+    for item in items[60:]:
+        item["parallel"] += "-alone"
+    results = scored(tmp_path, "vqa", items, answers([True] * 90), fail_under="language_gap=-0.5")
+    assert not results.passed
+    assert results.gates[0].reason == "the low end for sw image is undefined"
+
+
+def test_the_spellings_of_a_language_are_one_and_its_varieties_are_not(tmp_path):
+    items = translated(["en", "ja", "ja_casual"], 10)
+    for item in items[:4] + items[10:14]:
+        item["language"] = {"en": "English", "ja": "Japanese"}[item["language"]]
+    results = scored(tmp_path, "vqa", items, answers([True] * 14 + [False] * 16))
+    rows = [row for row in results.metrics if row.name == "language_gap"]
+    found = {row.slice["language"]: (row.value, row.n) for row in rows}
+    assert found == {"ja": (pytest.approx(-0.6), 10), "ja_casual": (-1, 10)}

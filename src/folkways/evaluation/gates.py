@@ -76,6 +76,11 @@ def _require_possible(gate: Gate, workload: Workload) -> None:
         if name is not None and name not in known:
             raise InputError(f"{gate.text}: {unknown(f'{what} in this run', name, known)}")
 
+    if gate.metric == LANGUAGE_GAP and gate.is_floor and not workload.reference_language:
+        raise InputError(
+            f"{gate.text}: no translations are paired, so no loss can be measured. Tie them with "
+            "the column parallel, and unless one is English, pass --reference-language."
+        )
     is_a_loss = gate.is_floor and gate.threshold <= 0
     if gate.metric == LANGUAGE_GAP and workload.reference_language and not is_a_loss:
         raise InputError(

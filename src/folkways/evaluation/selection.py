@@ -16,7 +16,7 @@ from folkways.core.wording import count
 from folkways.data.dataset import Dataset
 from folkways.data.tables.cells import merge_spellings
 from folkways.evaluation import wordings
-from folkways.evaluation.translations import find_reference
+from folkways.evaluation.translations import find_reference, with_one_name_a_language
 from folkways.evaluation.workload import Workload
 from folkways.loading.items import Items, load_items
 from folkways.loading.slices import read_by, slice_column
@@ -141,6 +141,8 @@ def make_workload(
     # The whole table decides each spelling, so that a sample's slices have the same names.
     merged = (merge_spellings(items.whole.frame[name]) for name in further if name != "id")
     spellings = items.whole.frame.select("id").with_columns(merged)
+    if "language" in spellings.columns:
+        spellings = spellings.with_columns(with_one_name_a_language(spellings["language"]))
     frame = items.selected.frame.update(spellings, on="id", include_nulls=True)
     reference, doubts = find_reference(task, frame, config.output.reference_language)
     if reference:  # the translations are paired, and that takes the place of best minus worst

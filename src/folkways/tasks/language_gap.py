@@ -13,19 +13,13 @@ PARALLEL = "parallel"
 """The column that is the same in all translations of one question."""
 
 
-def paired_languages(items: pl.DataFrame, reference: str) -> list[str]:
-    """List the other languages that share a question with the reference."""
-    tied = items.select(PARALLEL, "language").drop_nulls().unique()
-    shared = tied.join(tied.filter(language=reference), on=PARALLEL, how="semi")
-    return sorted(set(shared["language"]) - {reference})
-
-
 def language_gaps(scored: Scored, reference: str) -> Iterator[Metric]:
     """Give each language's accuracy minus the reference's, on the questions scored in both.
 
-    The p values have Holm's correction across the languages.
+    The p values have Holm's correction across the languages. One that shares no question with the
+    reference has a row without a value, so that no gate passes over it.
     """
-    languages = paired_languages(scored.rows, reference)
+    languages = sorted(set(scored.rows["language"].drop_nulls()) - {reference})
     tied = scored.rows.drop_nulls([PARALLEL, "language"])
     for (probe, condition), rows in tied.group_by("probe", "condition", maintain_order=True):
         theirs = _accuracy(scored, rows.filter(language=reference))

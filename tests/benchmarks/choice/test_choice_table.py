@@ -1,6 +1,7 @@
 import pytest
 from support.choices import OPTIONS, loaded, questions, right_letters
 from support.data import write_csv, write_jsonl, write_workbook
+from support.worlds import scored
 
 import folkways
 
@@ -108,3 +109,28 @@ def test_pictures_under_another_name_are_not_passed_over_in_silence(tmp_path):
     table = write_jsonl(tmp_path / "items.jsonl", questions("A", photo="a.JPG"))
     problems = folkways.check("choice", table).problems
     assert any("--column image=photo" in problem.message for problem in problems)
+
+
+def test_options_by_letter_or_under_the_users_names(tmp_path):
+    [item] = loaded(tmp_path, questions("B", options={"B": "rice", "A": "tea"}))
+    assert item["options"] == ["tea", "rice"]
+    row = {"id": "q0", "question": "Which?", "right": "tea", "wrong": "rice", "answer": "A"}
+    [item] = loaded(tmp_path, [row], column={"option_1": "right", "option_2": "wrong"})
+    assert item["options"] == ["tea", "rice"]
+    assert not any(name.startswith("option_") for name in item)
+
+
+def test_pictures_in_a_list(tmp_path):
+    items = loaded(tmp_path, questions("AAAA", images=(["a.png", "b.png"], "c.png", [], None)))
+    pictures = [(item["image_1"], item["image_2"]) for item in items]
+    assert pictures == [("a.png", "b.png"), ("c.png", None), (None, None), (None, None)]
+
+
+def test_what_the_model_would_not_see_as_it_was_meant_is_named(tmp_path):
+    options = (["A. tea", "B. rice"], ["tea", "rice", "Both A and B"], OPTIONS)
+    rows = questions("AAA", options=options, hint=(None, None, "It is hot."))
+    results = scored(tmp_path, "choice", rows, "AAA", rotate_options=True)
+    found = {warning.kind: warning.ids for warning in results.warnings}
+    assert found["labelled_options"] == ["q0"]
+    assert found["option_names_others"] == ["q0", "q1"]
+    assert found["hint_not_shown"] == ["q2"]

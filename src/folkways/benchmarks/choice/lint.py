@@ -11,6 +11,7 @@ from folkways.core.wording import count, percent
 from folkways.tasks.outcomes import has_outcome
 
 _PICTURE_FILE = r"(?i)\.(jpe?g|png|webp|gif|avif|heic|tiff?|bmp)\b"
+_OF_OTHER_OPTIONS = r"\b[A-E] ?(and|or|nor|&) ?[A-E]\b|(?i:of the above)|^\(?[A-E][.)] "
 _FEWEST_TO_TELL = 20
 _TOO_OFTEN = 0.25
 """By how much a place's share of the right answers may pass its due."""
@@ -24,16 +25,36 @@ def data_problems(items: pl.DataFrame) -> Iterator[Problem]:
     options = pl.col("options")
     filled = options.list.eval(pl.element().filter(pl.element() != ""))
     is_ungrouped = pl.col("group").is_null() & (pl.col("group").count() > 0)
+    first, second = (options.list.get(at, null_on_oob=True) for at in range(2))
+    has_labels = first.str.contains(r"^\(?[Aa1][.):] ") & second.str.contains(r"^\(?[Bb2][.):] ")
+    has_hint = pl.col("hint").is_not_null() if "hint" in items.columns else pl.lit(False)
     for kind, holds, what in (
         ("no_reference", pl.col("answer").is_null(), "No answer is given, so nothing is scored,"),
         ("empty_option", options.list.contains(""), "An option has no text"),
         ("same_options", filled.list.n_unique() < filled.list.len(), "Two options are the same"),
+        ("labelled_options", has_labels, "The options carry labels, which are shown beside ours,"),
+        (
+            "hint_not_shown",
+            has_hint,
+            "The column hint is not shown to the model, though it is filled",
+        ),
         ("ungrouped", is_ungrouped, "There is no group, so group_accuracy counts nothing,"),
     ):
         if ids := items.filter(holds)["id"].to_list():
             yield Problem(kind=kind, ids=ids, message=f"{what} in {count(len(ids), 'question')}.")
     yield from _favoured_place(items.drop_nulls("answer"))
     yield from _pictures_not_shown(items)
+
+
+def spoilt_by_rotation(items: pl.DataFrame) -> Iterator[Problem]:
+    """Find options such as "Both A and B", which mean something else in another place."""
+    refers = pl.col("options").list.eval(pl.element().str.contains(_OF_OTHER_OPTIONS)).list.any()
+    if ids := items.filter(refers)["id"].to_list():
+        message = (
+            f"In {count(len(ids), 'question')}, an option seems to name others by their label or "
+            "place. Rotation changes what it means, so reword it or leave out --rotate-options."
+        )
+        yield Problem(kind="option_names_others", ids=ids, message=message)
 
 
 def _pictures_not_shown(items: pl.DataFrame) -> Iterator[Problem]:

@@ -2,29 +2,35 @@
 
 import re
 from collections.abc import Sequence
+from itertools import zip_longest
 from string import ascii_lowercase
 
 import polars as pl
 
 from folkways.core.errors import Fault
 from folkways.core.metric import BLANK
+from folkways.data.tables.cells import read_entries
+from folkways.data.tables.raw import CellError
 from folkways.data.tables.read import Table
 from folkways.data.tables.schema import FILE
 from folkways.text.option_labels import MOST_OPTIONS
 
 MOST_PICTURES = 12
 PICTURES = ("image", *(f"image_{number}" for number in range(MOST_PICTURES + 1)))
+OPTION_COLUMNS = tuple(f"option_{number}" for number in range(1, MOST_OPTIONS + 1))
 
+_LIST = r"(?s)^\[.*\]$"
 _NUMBERED_OPTION = re.compile(r"(?:option|choice)_?([0-9]{1,2}|[a-z])")
 
 
 def gather_options(table: Table) -> None:
     """Leave each question's options in the list `options`, and flag those with too few."""
+    table.frame = table.frame.drop(name for name in OPTION_COLUMNS if name not in table.given)
     names = _option_columns(table)
     if "options" in table.given and len(names) > 1:
         _flag_column(table, names[0], "the options are also in the column options", "Keep one")
     elif len(names) > 1:
-        for name in names:
+        for name in set(names) - set(OPTION_COLUMNS):  # those were checked as they were read
             table.flag_sheet_errors(name)
         rows = table.frame.select(names).rows()
         lists = pl.Series("options", map(_without_empty_end, rows), pl.List(pl.String))
@@ -44,11 +50,34 @@ def gather_options(table: Table) -> None:
 
 def gather_pictures(table: Table) -> None:
     """Drop the numbered columns that the table lacks, and flag any beyond the last."""
+    if table.frame["image"].str.contains(_LIST).any():
+        _spread_lists(table)
     table.frame = table.frame.drop(name for name in PICTURES[1:] if name not in table.given)
     for name in sorted(table.given - set(PICTURES)):
         if re.fullmatch(r"image_?[0-9]+", name):
             problem = f"the pictures' columns end at image_{MOST_PICTURES}"
             _flag_column(table, name, problem, "Use fewer pictures, or rename the column")
+
+
+def _spread_lists(table: Table) -> None:
+    """Move the pictures that the column `image` lists to the numbered columns."""
+    lists = []
+    errors = {}
+    for at, cell in enumerate(table.frame["image"]):
+        try:
+            lists.append(read_entries(cell) if re.search(_LIST, cell or "") else [cell])
+        except CellError as error:
+            lists.append([])
+            errors[at] = error
+    table.flag_rows("image", errors)
+    if table.given & set(PICTURES[1:]):
+        _flag_column(table, "image", "pictures are both listed and in numbered columns", "Keep one")
+    names = [f"image_{number}" for number in range(1, max(map(len, lists)) + 1)]
+    cells = zip_longest(*lists)
+    columns = (pl.Series(name, own, pl.String) for name, own in zip(names, cells, strict=True))
+    table.frame = table.frame.with_columns(*columns, image=pl.lit(None, pl.String))
+    table.frame = table.frame.with_columns(pl.col(names).replace("", None))
+    table.given |= set(names)
 
 
 def fill_countries(table: Table) -> None:

@@ -13,6 +13,7 @@ import polars as pl
 from folkways.benchmarks.choice import lint, metrics
 from folkways.benchmarks.choice.answers import resolve_answers
 from folkways.benchmarks.choice.table import (
+    OPTION_COLUMNS,
     PICTURES,
     fill_countries,
     gather_options,
@@ -43,10 +44,11 @@ class Choice(Task):
     name = "choice"
     title = "Multiple-choice questions"
     columns = (
-        Column("image", "picture", aliases=("file_name", "image_path", "image_url")),
+        Column("image", "picture", aliases=("file_name", "image_path", "image_url", "images")),
         *(Column(name, "picture") for name in PICTURES[1:]),
         Column("question", required=True),
         Column("options", "entries", aliases=("choices",)),
+        *map(Column, OPTION_COLUMNS),
         Column("answer", aliases=("label", "correct_answer")),
         Column("country", "country"),
         Column("group"),
@@ -138,7 +140,9 @@ class Choice(Task):
         return metrics.score(rows, self.settings.option_labels)
 
     def lint(self, dataset: Dataset) -> Iterable[Problem]:
-        return lint.data_problems(dataset.frame)
+        yield from lint.data_problems(dataset.frame)
+        if self.settings.rotates_options:
+            yield from lint.spoilt_by_rotation(dataset.frame)
 
     def warnings(self, rows: pl.DataFrame, metrics: Sequence[Metric]) -> Iterable[Problem]:
         yield from lint.other_labels(rows, self.settings.option_labels)

@@ -1,11 +1,14 @@
 """Turn a column of text into what its kind calls for, noting each cell that does not fit."""
 
 import ast
+import json
 import re
 import unicodedata
 import warnings
 from collections import Counter
 from collections.abc import Callable, Sequence
+from contextlib import suppress
+from string import ascii_uppercase
 from typing import Any, NamedTuple
 
 import polars as pl
@@ -55,7 +58,7 @@ def convert(
         case "list":
             return _each_distinct(cells, _read_list, pl.List(pl.String))
         case "entries":
-            return _each_distinct(cells, _read_entries, pl.List(pl.String))
+            return _each_distinct(cells, _read_labelled_entries, pl.List(pl.String))
         case "integer":
             return _each_distinct(cells, _read_integer, pl.Int64())
         case "number":
@@ -183,10 +186,20 @@ def _read_path(cell: str) -> str:
 
 
 def _read_list(cell: str) -> list[str]:
-    return [text for text in _read_entries(cell) if text]
+    return [text for text in read_entries(cell) if text]
 
 
-def _read_entries(cell: str) -> list[str]:
+def _read_labelled_entries(cell: str) -> list[str]:
+    """Read a list, which may also be given by letter, as in {"A": "one", "B": "two"}."""
+    with suppress(JsonError):
+        by_letter = parse_json(cell) if cell.startswith("{") else {}
+        letters = sorted(by_letter, key=str.upper)
+        if letters and "".join(letters).upper() == ascii_uppercase[: len(letters)]:
+            cell = json.dumps([by_letter[letter] for letter in letters])
+    return read_entries(cell)
+
+
+def read_entries(cell: str) -> list[str]:
     """Read a JSON list, a list as pandas or numpy prints it, or values with | between them.
 
     Every entry keeps its place, even if it is empty.
