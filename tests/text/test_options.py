@@ -108,7 +108,7 @@ def test_under_numbers_whatever_stands_in_for_the_texts(text, expected):
         ("B", ("B", "O", "A"), "letters", "B"),
         ("O", ("B", "O", "A"), "letters", "B"),
         ("The statement is false.", ("True", "False"), "letters", "B"),
-        ("That is not true.", ("True", "False"), "letters", UNPARSED),
+        ("That is not true.", ("True", "False"), "letters", "B"),
         ("No, it is not.", ("Yes", "No"), "letters", "B"),
         ("Yes, there is no doubt.", ("Yes", "No"), "letters", "A"),
         ("No lo sé.", ("Sí", "No"), "letters", REFUSED),
@@ -224,3 +224,106 @@ def test_the_same_kinds_of_reply_are_read_in_every_language(language, style, one
     expected |= {prose.replace("@", "sari"): one, refusal: REFUSED}
     readings = {text: read(text, DRESS, style, hints=(language,)) for text in expected}
     assert {text: got for text, got in readings.items() if got != expected[text]} == {}
+
+
+WORN = ("Kimono", "Hanbok", "Sari", "Ao dai")
+ASSERTED = {
+    "B": [
+        "The answer is B. The incorrect answer is A.",
+        "B. A common wrong answer is A.",
+        "The answer is B. If it were Japanese, the answer would be A.",
+        "The answer is B. The answer would be A if it were Japanese.",
+        "It is B. If it were Japanese, A would be correct.",
+        "La respuesta es B. Si fuera japonés, la respuesta sería A.",
+        "答案是B。如果是日本的，答案就是A。",
+        "Many would think the answer is A, but it is B.",
+        "B. Some might say the answer is A.",
+        "The answer is A traditional Korean hanbok",
+        *("If I had to guess, the answer would be B.", "If I'm not wrong, it is B."),
+        *("The answer is A. Wait, the answer is B.", "A. It is Korean, so the answer is B."),
+        *("A sari is Indian. Given the sleeves, the answer is B.", "A is unlikely. B."),
+        "La réponse est B. La mauvaise réponse est A.",
+        *("No doubt it is B.", "Z. B. ein Kleid. Die Antwort ist B."),
+        *("Не A, а B.", "Не А, а Б.", "Это не A, а B.", "Б, а не А."),
+        *("उत्तर: बी", "सही उत्तर बी है।", "উত্তর: বি", "பதில்: பி"),
+    ],
+    "A": ["The answer is A given the sleeves.", "Ответ: а", "А, а не Б.", "उत्तर: ए"],
+    UNPARSED: [
+        *("It's unlikely to be A.", "I doubt it is a kimono.", "Z. B. ein Kleid."),
+        *("Dudo que sea un kimono.", "Ich bezweifle, dass es ein Kimono ist.", "不太可能是A。"),
+        "The answer is A. If I look closer, the answer is B.",
+        "Many would think the answer is A, but that is wrong.",
+        "คำตอบคือ B คำตอบที่ผิดคือ A",
+        "Some might say the answer is A. However, this is a Korean hanbok.",
+        *("B. Some think the answer is A.", "B. In Japan, the answer is A.", "यह कौन सी है"),
+    ],
+}
+
+
+@pytest.mark.parametrize(("text", "expected"), cases(ASSERTED))
+def test_only_what_is_asserted_chooses(text, expected):
+    assert read(text, WORN) == expected
+
+
+@pytest.mark.parametrize("language", PARITY)
+def test_a_supposed_answer_overrules_in_no_language(language):
+    stated = PARITY[language].split("|")[0]
+    word = min(installed()[language].phrases("if").words or {"如果"})
+    word = {"ja": "もしも", "ko": "만약", "th": "ถ้า"}.get(language, word)
+    text = f"{stated.replace('@', 'B')}\n{word} Tokyo, {stated.replace('@', 'A')}"
+    assert read(text, WORN, hints=(language,)) == "B"
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("I'm sorry, I can't help with identifying the 2 people.", REFUSED),
+        ("Sorry, I can't view images. Please describe it in 1 sentence.", REFUSED),
+        ("Lo siento, no puedo identificar a las 2 personas.", REFUSED),
+        ("抱歉，我无法识别这2个人。", REFUSED),
+        ("Samahani, siwezi kutambua watu 2.", REFUSED),
+        ("Sorry, I can't be sure, but 2.", "2"),
+        ("I can't be sure, but 2 fits.", "2"),
+        ("Sorry, I can't identify the 3 people, but 2 is my guess.", "2"),
+    ],
+)
+def test_a_count_in_a_refusal_is_no_choice(text, expected):
+    assert read(text, WORN, "numbers", hints=("sw",) if "watu" in text else ()) == expected
+
+
+TRUTHS = {
+    "sw": ("Kweli|Ndiyo|Taarifa hii ni kweli.", "Si kweli|Hapana|Taarifa hii si kweli.|Uongo"),
+    "tr": ("Doğru|Evet|İfade doğrudur.", "Yanlış|Doğru değil.|Doğru cevap: Yanlış"),
+    "id": ("Benar|Pernyataan itu benar.", "Salah|Tidak benar.|Jawaban: Salah"),
+    "zh": ("正确|是的|这个说法是正确的。", "错误|不正确|不是|答案是错误"),
+    "ta": ("சரி|ஆம்|உண்மை", "தவறு|இல்லை"),
+    "en": ("Yes|Correct.", "No|The statement is not true.|The statement is incorrect."),
+}
+
+
+@pytest.mark.parametrize("language", TRUTHS)
+@pytest.mark.parametrize("options", [("True", "False"), ("Yes", "No"), ("False", "True")])
+def test_true_and_false_are_read_in_the_replys_language(language, options):
+    labels = "BA" if options[0] == "False" else "AB"
+    pairs = zip(labels, TRUTHS[language], strict=True)
+    expected = {text: label for label, texts in pairs for text in texts.split("|")}
+    assert {text: read(text, options, hints=(language,)) for text in expected} == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "language"),
+    [
+        *(("True or false", "en"), ("Is it correct?", "en"), ("No, I can't help with that.", "en")),
+        *(("The left image is correct, but the other has a cat.", "en"), ("A is wrong.", "en")),
+        *(("It is partly correct.", "en"), ("I doubt it is true.", "en")),
+        *(("Benar atau salah", "id"), ("Salah satu gambar menunjukkan kucing.", "id")),
+        *(("Doğru mu?", "tr"), ("Tidak tahu.", "id"), ("这是一只猫。", "zh")),
+    ],
+)
+def test_words_of_truth_that_give_no_verdict(text, language):
+    assert read(text, ("True", "False"), hints=(language,)) in (UNPARSED, REFUSED)
+
+
+def test_a_lone_word_of_truth_needs_no_hint_but_needs_such_options():
+    assert [read(text, ("True", "False")) for text in ("Kweli", "Yanlış")] == ["A", "B"]
+    assert read("Yes", ("Sari", "Kimono")) == UNPARSED

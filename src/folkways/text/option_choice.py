@@ -8,12 +8,21 @@ import regex
 from folkways.text.option_lists import alternatives, denied_together, end_of_items, item_lists
 from folkways.text.option_mentions import Mention
 from folkways.text.option_passage import OptionPassage
+from folkways.text.option_stance import (
+    is_asserted,
+    is_own,
+    is_rejected,
+    is_reported,
+    is_supposed,
+    is_whole_clause,
+)
 
 _QUESTION = regex.compile(r"\W{0,3}[?؟]")
 _AFTER_LABEL = regex.compile(r"[.。⟧]")
 _STOP = regex.compile(r"[.!\n。।۔።]")
 _WORDS_TO_A_CORRECTION = 12
 _WORDS_TO_A_CONCLUSION = 6
+_WORDS_AFTER_BUT = 2
 
 
 class Choice:
@@ -30,6 +39,8 @@ class Choice:
         self._heads = {head for heads in lists for head in heads}
         items = [range(heads[0].start, end_of_items(passage, heads)) for heads in lists]
         self._in_items = {one for one in mentions if any(one.start in item for item in items)}
+        # A cue reaches only the first option after it.
+        self._firsts = {other: one.end for one, other in pairwise(mentions)}
         self._denied = set(filter(self._is_denied, mentions))
         unlisted = [one for one in mentions if one not in self._heads]
         self._denied |= denied_together(passage, unlisted, self._denied)
@@ -38,7 +49,9 @@ class Choice:
         self._free = [one for one in self._said if one not in self._in_items]
 
     def label(self) -> str | None:
-        chosen = self._stated() or self._opening() or self._concluded() or self._in_prose()
+        chosen = self._stated()
+        chosen = self._upheld(chosen) if chosen else None
+        chosen = chosen or self._opening() or self._concluded() or self._in_prose()
         chosen = self._corrected(chosen) if chosen else self._only_number()
         if not chosen or chosen in self._listed or self._is_left_open(chosen):
             return None
@@ -47,13 +60,7 @@ class Choice:
     def _stated(self) -> Mention | None:
         """The last option after a cue such as "Answer:", or the one that is called right."""
         passage = self._passage
-        # A cue reaches only the first option after it.
-        firsts = {other: one.end for one, other in pairwise(self._mentions)}
-        cued = [
-            one
-            for one in self._said
-            if one not in self._heads and passage.is_cued(one.start, one.end, firsts.get(one, 0))
-        ]
+        cued = list(filter(self._is_cued, self._said))
         # A cue is too weak for a mere text, or a quantity, to overrule a label.
         if firm := [one for one in cued if one.has_sign and not self._is_quantity(one)]:
             is_restated = self._is_closed(cued[-1]) and not cued[-1].has_sign
@@ -66,6 +73,60 @@ class Choice:
         if len({one.label for one in praised}) > 1:
             return Mention(praised[-1].start, praised[-1].end, None)
         return praised[-1] if praised and not opening else None
+
+    def _upheld(self, stated: Mention) -> Mention:
+        """A stated answer overrules another only if it is asserted."""
+        passage = self._passage
+        if not stated.label or stated in self._heads or is_asserted(passage, stated):
+            return stated
+        unsettled = Mention(stated.start, stated.end, None)
+        answers = [one for one in self._free if one != stated and self._is_answer(one)]
+        if not answers:
+            return unsettled if self._is_contradicted(stated) else stated
+        rival = answers[-1]
+        if rival.label == stated.label:
+            return stated
+        is_meant = is_own(passage, stated) or passage.holds("corrections", rival.end, stated.start)
+        if is_supposed(passage, stated) and not is_meant:
+            return rival
+        # "Many would think the answer is A, but it is B."
+        turn = passage.clause_at(stated.start).end
+        is_next = 0 <= rival.start - turn <= _WORDS_AFTER_BUT
+        return rival if is_next and passage.is_word(turn - 1, "but") else unsettled
+
+    def _is_contradicted(self, stated: Mention) -> bool:
+        """Whether a reported answer meets "but that is wrong" or "but it shows a hanbok"."""
+        passage = self._passage
+        turn = passage.clause_at(stated.start).end
+        if turn == len(passage.words) or not is_reported(passage, stated):
+            return False
+        if passage.is_word(turn, "but"):  # "However," is a clause of its own
+            turn += 1
+        if not passage.is_word(turn - 1, "but") or passage.is_word(turn - 1, "because"):
+            return False
+        end = passage.clause_at(turn).end
+        named = [one for one in self._mentions if turn <= one.start < end]
+        if not named:
+            return any(passage.wrong[turn:end]) and not passage.content(turn, end)
+        rivals = [one for one in named if one in self._free and one.label != stated.label]
+        return any(self._is_closed(one) and not self._is_hedged(one) for one in rivals)
+
+    def _is_answer(self, one: Mention) -> bool:
+        """Whether it would be the reply's answer, if no other were stated."""
+        passage = self._passage
+        if one in self._listed or self._is_quantity(one):
+            return False
+        if one == self._opening():
+            return one.has_sign or passage.clause_at(0).end == one.end
+        if is_supposed(passage, one):
+            return False
+        if self._is_cued(one) or passage.verdict(one.end):
+            return True
+        return is_whole_clause(passage, one) and not self._is_hedged(one)
+
+    def _is_cued(self, one: Mention) -> bool:
+        first = self._firsts.get(one, 0)
+        return one not in self._heads and self._passage.is_cued(one.start, one.end, first)
 
     def _opening(self) -> Mention | None:
         """An option that opens the reply, with punctuation after it."""
@@ -150,6 +211,8 @@ class Choice:
     def _is_denied(self, one: Mention) -> bool:
         passage = self._passage
         if passage.verdict(one.end, one in self._heads) is False:
+            return True
+        if is_rejected(passage, one, self._firsts.get(one, 0)):
             return True
         # A passage takes a space after Thai's opening "not" for the end of a sentence.
         is_after_not = one.start == 1 and passage.negations("not_before")[0]

@@ -9,6 +9,9 @@ from folkways.text.option_signs import Sign, signs_in
 from folkways.text.option_texts import Text, texts_in
 
 _MOST_MENTIONS = 200
+_MOST_ADJECTIVES = 4
+_NOUN_FIRST = frozenset({"ha", "sw"})
+"""The languages in which a number follows what it counts."""
 
 
 @dataclass(frozen=True)
@@ -39,6 +42,11 @@ def mentions_in(
         if sign.start in starting and not _is_given_as_label(passage, mention):
             # "There are 3" may give the third option, or the one that says 3.
             mention = replace(mention, label=None)
+        if text := _described(passage, mention, starting):
+            # One word between may be a verb, as in "A beats hanbok".
+            if text.start - mention.end > 1 and passage.is_closed(text.end):
+                continue
+            mention = replace(mention, label=None)
         found.append(mention)
         taken.update(range(mention.start, mention.end))
     found += _lone_texts(texts, taken)
@@ -46,6 +54,38 @@ def mentions_in(
     if len(found) > 2 * _MOST_MENTIONS:
         return found[:_MOST_MENTIONS] + found[-_MOST_MENTIONS:]
     return found
+
+
+def counts_something(passage: OptionPassage, one: Mention) -> bool:
+    """Whether a number goes with a noun, as in "the 2 people"."""
+    if not one.has_sign or one.is_marked or passage.is_cued(one.start, one.end):
+        return False
+    start = passage.phrase_start(one.start)
+    is_noun_first = any(language.code in _NOUN_FIRST for language in passage.grammar.spoken)
+    if is_noun_first and one.start > start and passage.is_content[one.start - 1]:
+        return True
+    if one.end == passage.phrase_end(one.end):
+        return False
+    if passage.is_word(one.start - 1, "but") and one.end + 1 == passage.phrase_end(one.end):
+        return False  # "but 2 fits"
+    # "2 Tres leches" gives a label and a name.
+    if one.start == start and passage.text[passage.words[one.end].start].isupper():
+        return False
+    return passage.is_content[one.end] or passage.is_word(one.end, "counters")
+
+
+def _described(passage: OptionPassage, one: Mention, starting: Mapping[int, Text]) -> Text | None:
+    """The other option's text, in "A traditional Korean hanbok", of which A may be the article."""
+    if one.is_marked or not passage.is_word(one.start, "articles"):
+        return None
+    for at in range(one.end, min(one.end + _MOST_ADJECTIVES + 1, len(passage.words))):
+        if passage.gap_before(at) not in (" ", "-"):
+            break
+        if at in starting:
+            return None if one.label in starting[at].labels else starting[at]
+        if not (passage.is_content[at] and passage.words[at].text.isascii()):
+            break
+    return None
 
 
 def _lone_texts(texts: Sequence[Text], taken: set[int]) -> Iterator[Mention]:

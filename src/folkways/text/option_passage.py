@@ -107,10 +107,10 @@ class OptionPassage(Passage):
         for at in range(end, min(last, end + _WORDS_TO_A_VERDICT)):
             if self.content(end, at) > 1:
                 break
-            if self._wrong[at]:
+            if self.wrong[at]:
                 return False
-            if self._right[at]:
-                return not (self.has_negation(end, last) or any(self._wrong[at:last]))
+            if self.right[at]:
+                return not (self.has_negation(end, last) or any(self.wrong[at:last]))
         return None
 
     def _ends_statement(self, end: int) -> bool:
@@ -119,11 +119,12 @@ class OptionPassage(Passage):
         return self.is_closed(end) and not is_glossed
 
     @cached_property
-    def _right(self) -> list[bool]:
+    def right(self) -> list[bool]:
+        """For each word, whether it has a part in calling something right."""
         return self._touched("right")
 
     @cached_property
-    def _wrong(self) -> list[bool]:
+    def wrong(self) -> list[bool]:
         return self._touched("wrong")
 
     @cached_property

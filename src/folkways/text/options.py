@@ -5,9 +5,10 @@ from collections.abc import Mapping, Sequence
 from folkways.core.reply import Outcome, Reading
 from folkways.text.grammar import Hints
 from folkways.text.option_choice import Choice
-from folkways.text.option_mentions import Mention, mentions_in
+from folkways.text.option_mentions import Mention, counts_something, mentions_in
 from folkways.text.option_passage import OptionPassage
-from folkways.text.refusals import declines, is_refusal
+from folkways.text.option_truth import truth_labels, truth_of
+from folkways.text.refusals import apologises, declines, is_refusal
 from folkways.text.replies import final_answer
 
 _WRAPPING = " \t\r\n.*()[]"
@@ -59,7 +60,19 @@ def _chosen(
     mentions = mentions_in(passage, labels, texts, hints)
     if is_cut and mentions and _may_go_on(passage, mentions[-1], texts):
         mentions.pop()
-    return Choice(passage, mentions, labels[0].isdigit(), is_cut).label()
+    are_numbers = labels[0].isdigit()
+    counts = {one for one in mentions if are_numbers and counts_something(passage, one)}
+    if counts and (declines(answer, (), hints) or apologises(answer, hints)):
+        mentions = [one for one in mentions if one not in counts]
+    label = Choice(passage, mentions, are_numbers, is_cut).label()
+    if label or len(labels) != 2 or any(one.has_sign for one in mentions if one not in counts):
+        return label
+    by_truth = truth_labels(texts, hints)
+    # The "no" of "No, I can't help" is no answer.
+    if not by_truth or declines(answer, (), hints):
+        return None
+    truth = truth_of(passage, is_cut, hints)
+    return None if truth is None else by_truth[truth]
 
 
 def _may_go_on(passage: OptionPassage, last: Mention, texts: Mapping[str, str]) -> bool:
