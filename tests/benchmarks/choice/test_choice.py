@@ -194,4 +194,13 @@ def test_the_small_model_on_real_photos(shared, tmp_path, out, mode):
     table = write_csv(tmp_path / "items.csv", rows)
     results = folkways.run("choice", table, model=DEMO_MODEL, out=out, **options)
     assert results.outcomes["answered"] == 6
-    assert value(results, "accuracy") > 0.5
+    # The model mostly says C, so its score is not the test. It names what it chose, or ranks all.
+    replies = read_jsonl(out / "replies.jsonl")
+    for row in replies:
+        if mode == "generate":
+            assert row["chosen"] in row["reply"] or row["reply"].strip(".") == row["answer"]
+        else:
+            assert row["logprobs"]["ABC".index(row["answer"])] == max(row["logprobs"])
+    right = [row["chosen"] == "sleeping" for row in replies]
+    assert value(results, "accuracy") == pytest.approx(sum(right) / 6)
+    assert value(results, "consistent_accuracy") == (all(right[:3]) + all(right[3:])) / 2
