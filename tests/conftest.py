@@ -1,6 +1,7 @@
 import os
 import re
 import shutil
+import signal
 import socket
 from pathlib import Path
 
@@ -20,6 +21,8 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+# A shell's background job ignores Ctrl-C, and so would the processes that the tests interrupt.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(autouse=True)

@@ -12,6 +12,7 @@ from support.data import read_jsonl
 
 import folkways
 
+MAY_GROW = (".ratings", ".layout.slices")
 PROSE = {"message", "reason", "summary", "meaning", "example", "notes", "departures"}
 """Keys whose words may be improved."""
 OF_THE_DAY = {"finished", "version", "versions", "format", "bytes"}
@@ -77,7 +78,7 @@ def changes(then, now, where=""):
         for row in then:
             later = by_key.get(key_of(row))
             yield from changes(uncorrected(row, later), later, f"{where}{key_of(row)}")
-    elif isinstance(then, list) and (where.endswith(".ratings") or ".layout.metrics." in where):
+    elif isinstance(then, list) and (where.endswith(MAY_GROW) or ".layout.metrics." in where):
         if then != [name for name in now if name in then]:
             yield f"{where} was {then}, and is {now}"
     elif where.endswith(".warnings"):
