@@ -26,6 +26,7 @@ from folkways.config.measuring import RunConfig
 from folkways.core.errors import InputError, MediaError, unknown
 from folkways.core.metric import Metric as OurMetric
 from folkways.core.reply import Finish, Outcome, Reply
+from folkways.data.harnesses.inspect_ai import FINISHES
 from folkways.evaluation.generate import Generation
 from folkways.evaluation.grade import Graded, Grader
 from folkways.evaluation.metrics import compute_metrics
@@ -45,11 +46,6 @@ _OPTIONS = (
     "limit_seed split judge_thinking judge_extra_body country index_from option_labels "
     "rotate_options"
 )
-_FINISHES = {
-    "max_tokens": Finish.LENGTH,
-    "model_length": Finish.LENGTH,
-    "content_filter": Finish.BLOCKED,
-}
 
 
 class _Evaluation:
@@ -211,7 +207,7 @@ def _as_reply(output: ModelOutput) -> Reply:
     parts = [] if isinstance(content, str) else content
     if any(getattr(part, "refusal", None) for part in parts):
         return Reply(output.completion, Finish.REFUSED)
-    return Reply(output.completion, _FINISHES.get(output.stop_reason, Finish.STOP))
+    return Reply(output.completion, FINISHES.get(output.stop_reason, Finish.STOP))
 
 
 def _metric_name(row: OurMetric, first: OurMetric) -> str:

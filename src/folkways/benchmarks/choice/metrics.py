@@ -1,6 +1,7 @@
 """Accuracy by question, by group and under every rotation, and the baselines."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
 from string import ascii_uppercase
 
@@ -23,22 +24,25 @@ _ASKING = ("probe", "condition", "wording", "sample")
 
 
 def with_derived_columns(items: pl.DataFrame) -> pl.DataFrame:
-    places = {letter: at for at, letter in enumerate(ascii_uppercase)}
-    right = pl.col("answer").replace_strict(places, default=None, return_dtype=pl.Int64)
+    right = _place_of_answer(ascii_uppercase)
     size = pl.when(pl.col("group").is_not_null()).then(pl.len().over("group"))
     return items.with_columns(right.alias(RIGHT), size.alias(GROUP_SIZE))
 
 
 def score(rows: pl.DataFrame, style: str) -> pl.DataFrame:
     """Add the scores, and the text of the option that was `chosen`."""
-    places = {label: at for at, label in enumerate(labels_for(MOST_OPTIONS, style))}
-    shown = pl.col("answer").replace_strict(places, default=None, return_dtype=pl.Int64)
+    shown = _place_of_answer(labels_for(MOST_OPTIONS, style))
     place = _in_the_table(shown, rows)
     return rows.with_columns(
         score=_is_right(place),
         first_number=_by_first_number(rows) if style == "numbers" else pl.lit(None, pl.Float64),
         chosen=pl.col("options").list.get(place),
     )
+
+
+def _place_of_answer(labels: Sequence[str]) -> pl.Expr:
+    places = {label: at for at, label in enumerate(labels)}
+    return pl.col("answer").replace_strict(places, default=None, return_dtype=pl.Int64)
 
 
 def _by_first_number(rows: pl.DataFrame) -> pl.Expr:
@@ -100,9 +104,9 @@ def _group_accuracy(scored: Scored) -> list[Measure]:
 
     Under rotation, it is the chance of that when each question comes in any of its rotations.
     """
-    questions = _by_question(scored, pl.col("score").mean()).drop_nulls("group")
-    if questions.is_empty():
+    if not scored.rows["group"].count():
         return []
+    questions = _by_question(scored, pl.col("score").mean()).drop_nulls("group")
     is_whole = pl.col("score").count() == pl.first(GROUP_SIZE)
     groups = questions.group_by(*_ASKING, "group", maintain_order=True).agg(
         pl.first(CLUSTER),

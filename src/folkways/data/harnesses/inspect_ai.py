@@ -33,7 +33,7 @@ _JSON_START = re.compile(rb'\s*\{\s*"version":\s*\d+,\s*"status":\s*"\w+",.*"eva
 _HEADERS = ("header.json", "_journal/start.json")  # a run that was killed has only the second
 _OUR_TASKS = "folkways/"
 _OUR_KEY = ("condition", "probe", "wording", "sample", "rotation")
-_FINISHES = {
+FINISHES = {
     "max_tokens": Finish.LENGTH,
     "model_length": Finish.LENGTH,
     "content_filter": Finish.BLOCKED,
@@ -217,4 +217,4 @@ def _reply(sample: _Sample) -> Reply:
     if any(part.refusal for part in choice.message.parts):
         return Reply(text, Finish.REFUSED)
     otherwise = Finish.LENGTH if sample.limit else Finish.STOP
-    return Reply(text, _FINISHES.get(choice.stop_reason, otherwise))
+    return Reply(text, FINISHES.get(choice.stop_reason, otherwise))

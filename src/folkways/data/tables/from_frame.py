@@ -5,11 +5,10 @@ import polars as pl
 from folkways.core.request import Media
 from folkways.data.frames import Cell, Frame
 from folkways.data.media import BytesMedia
-from folkways.data.tables.raw import RawTable, cell_text, require_columns
+from folkways.data.tables.raw import EMBEDDED, RawTable, cell_text, require_columns
 from folkways.data.tables.schema import ROW, Schema
 
 # As in Parquet, so that the same table has the same hash in both.
-_EMBEDDED = "embedded:"
 
 
 def read_frame(source: str, frame: Frame, schema: Schema) -> RawTable:
@@ -32,7 +31,7 @@ def _references(source: str, cells: list[Cell], embedded: dict[str, Media]) -> l
         content = cell.content if isinstance(cell, BytesMedia) else cell
         if content and isinstance(content, bytes):
             picture = BytesMedia(f"{source}, row {row}", content)
-            content = _EMBEDDED + picture.digest()
+            content = EMBEDDED + picture.digest()
             embedded[content] = picture
         texts.append(cell_text(content))
     return texts

@@ -16,11 +16,10 @@ from folkways.core.errors import Fault, MediaError, TableError
 from folkways.core.request import Media
 from folkways.core.wording import shorten
 from folkways.data.limits import MAX_CELL_BYTES
-from folkways.data.tables.raw import RawTable, cell_text, frame_of, require_columns
+from folkways.data.tables.raw import EMBEDDED, RawTable, cell_text, frame_of, require_columns
 from folkways.data.tables.schema import Schema
 from folkways.data.tables.size import Allowance
 
-_EMBEDDED = "embedded:"
 _BATCH_ROWS = 64
 _TIGHTLY_PACKED = 15
 """Ordinary text and pictures are not compressed by this factor."""
@@ -109,7 +108,7 @@ class ParquetReader:
                 value = values[column]
                 if name in pictures and (content := _content(value)):
                     sha256 = hashlib.sha256(content).hexdigest()
-                    value = _EMBEDDED + sha256
+                    value = EMBEDDED + sha256
                     label = f"{path.name}, row {number}"
                     address = _CellAddress(path, column, row_group, row)
                     embedded[value] = _EmbeddedPicture(label, sha256, self._groups, address)

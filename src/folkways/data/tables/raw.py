@@ -19,6 +19,8 @@ from folkways.core.wording import shorten, valid_unicode
 from folkways.data.tables.schema import ROW, Schema
 from folkways.data.tables.size import Allowance, check_columns
 
+EMBEDDED = "embedded:"
+"""Starts the cell of a picture that the table itself holds. Its hash follows."""
 HEADER_SEARCH_ROWS = 100
 _CHUNK_ROWS = 50_000
 
