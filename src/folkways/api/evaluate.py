@@ -1,6 +1,7 @@
 """The functions that evaluate models: `demo`, `audit`, `run` and `score`."""
 
 from collections.abc import Mapping, Sequence
+from datetime import timedelta
 from typing import Any, Literal
 
 from folkways.api.documentation import command
@@ -57,6 +58,11 @@ def audit(
     max_cost: float | None = None,
     no_cache: bool = False,
     batch_api: bool = False,
+    max_age: str | timedelta | None = None,
+    refresh: bool = False,
+    detect: float | None = None,
+    stop_early: bool = False,
+    summary: StrPath | None = None,
 ) -> Audit:
     """Run several models on several tasks, check the gates, and write one report.
 
@@ -72,6 +78,11 @@ def audit(
         max_cost=max_cost,
         no_cache=no_cache,
         batch_api=batch_api,
+        max_age=max_age,
+        refresh=refresh,
+        detect=detect,
+        stop_early=stop_early,
+        summary=summary,
     )
     from folkways.auditing.run import run_plan
 
@@ -85,12 +96,14 @@ def run(
     *,
     model: str,
     out: StrPath,
+    deployment: str | None = None,
     overwrite: bool = False,
     by: Many = (),
     gap_by: Many = (),
     reference_language: str | None = None,
     no_media: bool = False,
     export: StrPath | None = None,
+    summary: StrPath | None = None,
     condition: Many = (),
     probe: Many = (),
     protocol: Literal["published"] | None = None,
@@ -153,7 +166,11 @@ def run(
     judge_price: Prices = None,
     max_cost: float | None = None,
     no_cache: bool = False,
+    max_age: str | timedelta | None = None,
+    refresh: bool = False,
+    detect: float | None = None,
     batch_api: bool = False,
+    stop_early: bool = False,
     fail_under: Pairs = (),
     fail_over: Pairs = (),
     gate_on: Literal["interval", "value"] = "interval",
@@ -168,12 +185,14 @@ def run(
         data=data,
         model=model,
         out=out,
+        deployment=deployment,
         overwrite=overwrite,
         by=by,
         gap_by=gap_by,
         reference_language=reference_language,
         no_media=no_media,
         export=export,
+        summary=summary,
         condition=condition,
         probe=probe,
         protocol=protocol,
@@ -236,7 +255,11 @@ def run(
         judge_price=judge_price,
         max_cost=max_cost,
         no_cache=no_cache,
+        max_age=max_age,
+        refresh=refresh,
+        detect=detect,
         batch_api=batch_api,
+        stop_early=stop_early,
         fail_under=fail_under,
         fail_over=fail_over,
         gate_on=gate_on,
@@ -262,6 +285,7 @@ def score(
     reference_language: str | None = None,
     no_media: bool = False,
     export: StrPath | None = None,
+    summary: StrPath | None = None,
     condition: Many = (),
     probe: Many = (),
     protocol: Literal["published"] | None = None,
@@ -332,6 +356,7 @@ def score(
         reference_language=reference_language,
         no_media=no_media,
         export=export,
+        summary=summary,
         condition=condition,
         probe=probe,
         protocol=protocol,

@@ -4,7 +4,7 @@ from collections.abc import Iterator, ValuesView
 from pathlib import Path
 
 from folkways.api.documentation import command
-from folkways.api.types import Many, Runs, StrPath
+from folkways.api.types import Many, Pairs, Runs, StrPath
 from folkways.config.measuring import (
     CompareConfig,
     ReportConfig,
@@ -19,9 +19,22 @@ def compare(
     out: StrPath | None = None,
     overwrite: bool = False,
     by: Many = (),
+    no_worse: Pairs = (),
+    detect: float | None = None,
+    summary: StrPath | None = None,
+    no_media: bool = False,
 ) -> Comparison:
     """Test whether runs really differ from the first, or one run's conditions from its first."""
-    config = CompareConfig.of(runs=_folders(runs), out=out, overwrite=overwrite, by=by)
+    config = CompareConfig.of(
+        runs=_folders(runs),
+        out=out,
+        overwrite=overwrite,
+        by=by,
+        no_worse=no_worse,
+        detect=detect,
+        summary=summary,
+        no_media=no_media,
+    )
     from folkways.comparison.run import compare_runs
 
     return compare_runs(config)

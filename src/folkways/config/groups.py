@@ -11,9 +11,11 @@ from folkways.config.limits import (
     MAX_TEMPERATURE,
     MAX_TIMEOUT_SECONDS,
     MAX_TOKENS,
+    SMALLEST_DIFFERENCE,
     THINKING_TOKENS,
 )
 from folkways.config.types import (
+    Duration,
     JsonObject,
     Location,
     Locations,
@@ -382,6 +384,13 @@ class CostConfig(Config):
     panel: ClassVar[str] = "Cost and cache"
 
     dry_run: bool = option(False, "", "Count the requests and estimate the cost. Ask nothing.")
+    detect: float | None = option(
+        None,
+        "SIZE",
+        "On a dry run: say whether the data can show a difference of this size, such as 0.05.",
+        ge=SMALLEST_DIFFERENCE,
+        le=100,
+    )
     price: Prices = option(
         None, "IN,OUT", "Your price for a million input and output tokens.", EXECUTION
     )
@@ -394,6 +403,12 @@ class CostConfig(Config):
         le=MAX_AMOUNT,
     )
     no_cache: bool = option(False, "", "Neither read nor fill the reply cache.", EXECUTION)
+    max_age: Duration = option(
+        None, "AGE", "Ask the tested model again where its cached reply is older, as in 7d or 12h."
+    )
+    refresh: bool = option(
+        False, "", "Ask the tested model everything again, and refill the cache.", EXECUTION
+    )
     batch_api: bool = option(
         False,
         "",
@@ -427,4 +442,7 @@ class GateConfig(Config):
     )
     require_country: Names = option(
         [], "NAME", "Exit 4 if this country or context has no score. Repeatable.", EXECUTION
+    )
+    stop_early: bool = option(
+        False, "", "Ask a growing random sample, and end once the gates are decided.", EXECUTION
     )

@@ -13,3 +13,4 @@ MAX_AMOUNT = 1_000_000_000_000
 """For a price or a cost, which may be in any currency."""
 MAX_SIMILARITY = 100
 """A similarity lies between -1 and 1. A threshold beyond that lets all pass, or none."""
+SMALLEST_DIFFERENCE = 0.0001

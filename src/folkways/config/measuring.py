@@ -19,12 +19,14 @@ from folkways.config.groups import (
     TaskConfig,
     VocabularyConfig,
 )
+from folkways.config.limits import SMALLEST_DIFFERENCE
 from folkways.config.types import (
     Location,
     Locations,
     Name,
     Names,
     OptionalLocation,
+    OptionalName,
     Pairs,
     PlanSource,
 )
@@ -38,6 +40,7 @@ _BY = (
     "country*facet. Repeatable."
 )
 _NO_MEDIA = "Leave the pictures out of the report."
+_SUMMARY = "Also write the decision in a few lines of Markdown, as for a pull request."
 
 
 class OutputConfig(Config):
@@ -59,6 +62,7 @@ class OutputConfig(Config):
     export: Location | None = option(
         None, "FILE", "Also write the replies, as a .csv table or a leaderboard's .json."
     )
+    summary: Location | None = option(None, "FILE", _SUMMARY)
 
 
 class EvaluationConfig(Config):
@@ -76,6 +80,11 @@ class EvaluationConfig(Config):
 
 class RunConfig(EvaluationConfig):
     model: str = option("", "SPEC", f"The model to test, as {_MODEL}")
+    deployment: OptionalName = option(
+        None,
+        "TAG",
+        "Your name for this release of the model. Releases share no cached replies.",
+    )
     generation: GenerationConfig = group(GenerationConfig)
 
 
@@ -98,6 +107,8 @@ class AuditConfig(Config):
     example: bool = option(False, "", "Print a plan that works, and run nothing.")
     overwrite: bool = option(False, "", "Replace different runs, and edits to our files.")
     no_media: bool = option(False, "", _NO_MEDIA)
+    summary: Location | None = option(None, "FILE", _SUMMARY)
+    stop_early: bool = option(False, "", "End each gated run once its gates are decided.")
     cost: CostConfig = group(CostConfig)
 
 
@@ -129,6 +140,21 @@ class CompareConfig(Config):
     out: OptionalLocation = option(None, "DIR", "Also write the comparison and its page here.")
     overwrite: bool = option(False, "", "Write to --out even if it holds other files.")
     by: Names = option([], "COLUMN", _BY)
+    no_worse: Names = option(
+        [],
+        "METRIC=MARGIN",
+        "Exit 4 unless a run is shown to be worse than the first by less than this. Write "
+        "worst:METRIC for every country, or COUNTRY:METRIC for one. Repeatable.",
+    )
+    detect: float | None = option(
+        None,
+        "SIZE",
+        "Say how much data it takes to find a difference of this size, such as 0.05.",
+        ge=SMALLEST_DIFFERENCE,
+        le=100,
+    )
+    summary: Location | None = option(None, "FILE", _SUMMARY)
+    no_media: bool = option(False, "", _NO_MEDIA)
 
 
 class ReportConfig(Config):
@@ -171,3 +197,5 @@ class CacheConfig(Config):
         "info", "info|clear", "Show what the cache holds, or remove replies from it."
     )
     model: str | None = option(None, "SPEC", "Only this model's replies.")
+    deployment: OptionalName = option(None, "TAG", "Only the replies of this --deployment.")
+    base_url: str | None = option(None, "URL", "Only the replies of the server at this address.")

@@ -2,7 +2,9 @@
 
 import json
 import os
+import re
 from collections.abc import Callable, Mapping
+from datetime import timedelta
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -11,6 +13,8 @@ from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, Wra
 from folkways.config.limits import MAX_AMOUNT
 from folkways.core.paths import expand_home
 from folkways.core.wording import valid_unicode
+
+_UNITS = ("seconds", "minutes", "hours", "days", "weeks")
 
 
 def _as_list(value: object) -> object:
@@ -52,6 +56,16 @@ def _as_amount(value: object, check: Callable[[object], float]) -> float:
     except ValueError:
         message = f"a price is a number that is at least 0 and at most {MAX_AMOUNT:,}"
         raise ValueError(message) from None
+
+
+def _as_duration(value: object) -> timedelta | None:
+    if value is None or (isinstance(value, timedelta) and value >= timedelta(0)):
+        return value
+    found = re.fullmatch(r"(\d{1,5}(?:\.\d+)?) ?([a-z]+)", str(value).strip().lower())
+    units = [unit for unit in _UNITS if found and unit.startswith(found[2])]
+    if not (found and units):
+        raise ValueError("write a number and a unit, such as 90m, 12h, 7d or 2w")
+    return timedelta(**{units[0]: float(found[1])})
 
 
 def _as_text(value: object) -> object:
@@ -105,3 +119,4 @@ Pairs = Annotated[list[Pair], BeforeValidator(_as_list)]
 JsonObject = Annotated[dict[str, Any], BeforeValidator(_as_json)]
 Amount = Annotated[float, Field(ge=0, le=MAX_AMOUNT), WrapValidator(_as_amount)]
 Prices = Annotated[tuple[Amount, Amount] | None, BeforeValidator(_as_prices)]
+Duration = Annotated[timedelta | None, PlainValidator(_as_duration)]

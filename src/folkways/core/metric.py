@@ -60,14 +60,6 @@ class Lag(BaseModel):
     """Where `culture` and `behind` are values of another column, such as `region`."""
 
 
-class GateVerdict(BaseModel):
-    """Whether a run cleared one release gate, and why."""
-
-    gate: str
-    passed: bool
-    reason: str
-
-
 class Confusion(BaseModel):
     """How often a true label got an answer. `answer` is None where a reply gave no label."""
 

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from folkways.config.groups import GateConfig
 from folkways.core.errors import InputError, unknown
-from folkways.core.metric import LANGUAGE_GAP, WORDING_SPREAD, GateVerdict
+from folkways.core.gate import GateVerdict
+from folkways.core.metric import LANGUAGE_GAP, WORDING_SPREAD
 from folkways.core.wording import count
 from folkways.data.countries import country_name
 from folkways.evaluation.workload import Workload
@@ -45,7 +46,12 @@ def check_gates(
     for name in required:
         reason = f"nothing was scored for {name}" if name in absent else f"{name} was scored"
         verdicts.append(
-            GateVerdict(gate=f"--require-country {name}", passed=name not in absent, reason=reason)
+            GateVerdict(
+                gate=f"--require-country {name}",
+                passed=name not in absent,
+                verdict="failed" if name in absent else "passed",
+                reason=reason,
+            )
         )
     return verdicts
 
@@ -56,7 +62,7 @@ def _unless_unread(verdict: GateVerdict, gate: Gate, unread: int) -> GateVerdict
         return verdict
     reason = f"it cannot be decided, with {count(unread, 'reply', 'replies')} in a language that "
     reason += "has no file. Pass --reader SPEC, or add a language file"
-    return GateVerdict(gate=verdict.gate, passed=False, reason=reason)
+    return GateVerdict(gate=verdict.gate, passed=False, verdict="undecided", reason=reason)
 
 
 def _require_possible(gate: Gate, workload: Workload) -> None:

@@ -2,7 +2,8 @@
 
 from typing import Protocol, runtime_checkable
 
-from folkways.core.metric import GateVerdict, Metric
+from folkways.core.gate import GateVerdict
+from folkways.core.metric import Metric
 from folkways.core.problem import Problem
 
 

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from folkways.core.errors import InputError
-from folkways.core.metric import LANGUAGE_GAP, GateVerdict, Metric
+from folkways.core.gate import GateVerdict
+from folkways.core.metric import LANGUAGE_GAP, Metric
 from folkways.core.wording import listing
 
 _SYNTAX = re.compile(
@@ -67,6 +68,7 @@ class Gate:
             reasons = [f"nothing was scored for {listing(absent)}"]
         return GateVerdict(
             gate=self.text,
+            verdict="passed" if rows and not failures and not absent else "failed",
             passed=bool(rows) and not failures and not absent,
             reason=listing(reasons) or f"the run has no {self.metric}",
         )

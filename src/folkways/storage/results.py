@@ -1,12 +1,15 @@
 """What a run, a comparison and an audit found: the objects returned, and their JSON files."""
 
 from collections.abc import Sequence
+from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from pydantic import BaseModel, Field, PrivateAttr, SerializeAsAny
 
+from folkways.core.decision import Decision
 from folkways.core.errors import unknown
+from folkways.core.gate import GateVerdict
 from folkways.core.metric import (
     Association,
     Confusion,
@@ -14,7 +17,6 @@ from folkways.core.metric import (
     Diagnosis,
     Effect,
     Finding,
-    GateVerdict,
     Lag,
     Metric,
 )
@@ -48,13 +50,31 @@ class ReaderInfo(BaseModel):
     """In how many of them it found a label, an option or a refusal."""
 
 
+class Reused(BaseModel):
+    """The tested model's replies that an earlier command had received."""
+
+    count: int = 0
+    oldest: datetime | None = None
+    newest: datetime | None = None
+    undated: int = 0
+    """How many of them version 0.1 cached, which kept no times."""
+
+
 class Results(Displayed, BaseModel):
     """The figures of one run, as results.json holds them."""
 
     format: int = FORMAT
     task: str
     model: str
+    name: str | None = None
+    """What a plan calls the model."""
+    deployment: str | None = None
+    served_by: list[str] = []
+    """The models that the server said it used."""
     complete: bool
+    stopped_early: bool = False
+    """Whether --stop-early ended it on a sample, as its gates were decided."""
+    reused: Reused = Field(default_factory=Reused)
     items: int
     unscored: int = 0
     """Items that have no reference."""
@@ -165,6 +185,14 @@ class Comparison(Displayed, BaseModel):
     differences: list[Difference]
     effects: list[Effect]
     warnings: list[Problem]
+    complete: bool = True
+    """Whether every run is."""
+    gates: list[GateVerdict] = []
+    passed: bool = True
+    """Whether every run is complete and cleared every gate."""
+    clusters_needed: int | None = None
+    """Under --detect: how many it takes to find that difference in the headline figure."""
+    decision: Decision | None = None
 
     def to_polars(self, table: str = "differences") -> "pl.DataFrame":
         """Give the `differences` as a polars frame."""
@@ -193,6 +221,8 @@ class Audit(Displayed, BaseModel):
     folders: list[Path] = []
     runs: list[SerializeAsAny[Results]] = []
     """In the order of `folders`."""
+    baseline: str | None = None
+    decision: Decision | None = None
     analyses: list[Analysis] = []
     suspects: list[Suspects] = []
     stopped: list[str] = []
