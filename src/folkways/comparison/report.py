@@ -6,6 +6,7 @@ from pathlib import Path
 
 from folkways.comparison.ranks import make_overview
 from folkways.config.measuring import ReportConfig
+from folkways.core.decision import Decision
 from folkways.core.errors import InputError
 from folkways.reporting.overview import Overview
 from folkways.reporting.page import render_report
@@ -41,10 +42,12 @@ def read_overview(folders: Sequence[Path]) -> Overview:
     return make_overview([(folder.name, read_run(folder)) for folder in folders])
 
 
-def render_overview(overview: Overview, no_media: bool, audit: Audit | None = None) -> str:
+def render_overview(
+    overview: Overview, no_media: bool, audit: Audit | None = None, decision: Decision | None = None
+) -> str:
     """Render the page of some runs. One run alone has its own page."""
     runs = [entry.run for entry in overview.in_order]
-    return render_report(runs, not no_media, overview if len(runs) > 1 else None, audit)
+    return render_report(runs, not no_media, overview if len(runs) > 1 else None, audit, decision)
 
 
 def _recognise(page: Path, table: Path) -> Ownership:

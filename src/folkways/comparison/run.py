@@ -8,6 +8,7 @@ import polars as pl
 from folkways.comparison.doubts import unanswered
 from folkways.comparison.finetuning import finetune_summary, what_was_learned, with_seen_norms
 from folkways.comparison.pairing import Side, differences, make_side, task_of
+from folkways.comparison.ranks import make_overview
 from folkways.comparison.warnings import about_all, about_pair
 from folkways.config.measuring import CompareConfig
 from folkways.core.errors import InputError
@@ -37,8 +38,8 @@ def compare_runs(config: CompareConfig) -> Comparison:
 
 def _compare(config: CompareConfig, output: ComparisonOutput | None) -> Comparison:
     by_task: dict[str, list[NamedRun]] = {}
-    for folder in config.runs:
-        run = read_run(folder)
+    runs = [(folder, read_run(folder)) for folder in config.runs]
+    for folder, run in runs:
         by_task.setdefault(run.record.task, []).append((str(folder), run))
     if len(by_task) > 1 and min(map(len, by_task.values())) < 2:
         raise InputError(
@@ -55,7 +56,8 @@ def _compare(config: CompareConfig, output: ComparisonOutput | None) -> Comparis
     )
     if output:
         firsts = [named[0][1] for named in by_task.values()]
-        page = render_comparison(comparison, list(zip(parts, firsts, strict=True)))
+        overview = make_overview([(folder.name, run) for folder, run in runs])
+        page = render_comparison(comparison, list(zip(parts, firsts, strict=True)), overview)
         output.write(comparison, page)
     return comparison
 

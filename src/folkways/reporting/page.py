@@ -7,6 +7,7 @@ from functools import cache, partial
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 
+from folkways.core.decision import Decision
 from folkways.core.metric import OF_RESPONSE
 from folkways.core.wording import amount, count, listing, metric_words, p_value, percent, points
 from folkways.reporting.country_cards import country_cards
@@ -25,12 +26,14 @@ def render_report(
     with_media: bool = True,
     overview: Overview | None = None,
     audit: Audit | None = None,
+    decision: Decision | None = None,
 ) -> str:
     """Render the page of one run, or of several under their overview."""
     jinja = _environment()
     page = jinja.get_template("report.html").render(
         views=[RunView(run, with_media, len(runs)) for run in runs],
         overview=overview,
+        decision=decision,
         analyses=audit.analyses if audit else [],
         suspects=audit.suspects if audit else [],
         stopped=audit.stopped if audit else [],
@@ -40,7 +43,12 @@ def render_report(
     return sealed(page)
 
 
-def render_comparison(comparison: Comparison, parts: Sequence[tuple[Comparison, Run]]) -> str:
+def render_comparison(
+    comparison: Comparison,
+    parts: Sequence[tuple[Comparison, Run]],
+    overview: Overview,
+    with_media: bool = True,
+) -> str:
     """Render the page of a comparison. `parts` has each task's comparison, with its first run."""
     groups = []
     five_point_metrics = []
