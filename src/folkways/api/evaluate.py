@@ -41,7 +41,7 @@ def demo(
         no_cache=no_cache,
         overwrite=overwrite,
     )
-    from folkways.auditing.run import run_demo
+    from folkways.auditing.demo import run_demo
 
     return run_demo(config)
 

@@ -1,4 +1,4 @@
-"""`audit` and `demo`: every model of a plan on every task, and one report."""
+"""`audit`: every model of a plan on every task, and one report."""
 
 import logging
 import sys
@@ -9,10 +9,10 @@ from pathlib import Path
 
 from folkways.auditing.judges import Judges
 from folkways.auditing.output import AuditOutput
-from folkways.auditing.plan import EXAMPLE, Keywords, Plan, make_plan, parse_plan, runs_of
+from folkways.auditing.plan import EXAMPLE, Plan, make_plan, parse_plan, runs_of
 from folkways.auditing.trial import try_model
 from folkways.config.base import warn_unused
-from folkways.config.measuring import AuditConfig, DemoConfig, RunConfig
+from folkways.config.measuring import AuditConfig, RunConfig
 from folkways.core.errors import InputError, ModelError
 from folkways.core.wording import printable
 from folkways.data.dataset import Dataset
@@ -43,41 +43,23 @@ def run_plan(config: AuditConfig) -> Audit:
         if config.cost.max_cost is not None:
             # It replaces the plan's limit on the whole. A model's or a task's own limit stays.
             plan = replace(plan, shared=plan.shared | {"max_cost": config.cost.max_cost})
-        runs = _runs(plan, config)
+        runs = planned_runs(plan, config)
     except InputError as error:
         raise InputError(f"{_plan_file(config) or 'The plan'}: {error}") from None
-    return _audit(plan, runs, config, plan.shared.get("max_cost"))
-
-
-def run_demo(config: DemoConfig) -> Audit:
-    """Run the example plan on one model."""
-    plan = parse_plan(EXAMPLE, Path())
-    given = config.values()
-    model = {name: given[name] for name in ("model", "judge", "base_url", "device", "dtype")}
-    tasks = [_demo_task(task, config) for task in plan.tasks]
-    audit = AuditConfig(out=config.out, overwrite=config.overwrite, cost=config.cost)
-    plan = replace(plan, models=[model], tasks=tasks)
-    return _audit(plan, _runs(plan, audit), audit, None)
+    return run_audit(plan, runs, config, plan.shared.get("max_cost"))
 
 
 def _plan_file(config: AuditConfig) -> Path | None:
     return config.plan if isinstance(config.plan, Path) else None
 
 
-def _demo_task(task: Keywords, config: DemoConfig) -> Keywords:
-    task = task | {"limit": config.sample.limit or task["limit"]}
-    if config.judge.startswith("nli") and "embedder" in task:  # nli cannot sort values
-        task["judge"] = "match"
-    return task
-
-
-def _runs(plan: Plan, config: AuditConfig) -> list[RunConfig]:
+def planned_runs(plan: Plan, config: AuditConfig) -> list[RunConfig]:
     shared = ("overwrite", "no_media", "dry_run", "no_cache", "batch_api")
     flags = [name for name in config.given() if name in shared]
     return list(runs_of(plan, config.out or Path(), dict.fromkeys(flags, True)))
 
 
-def _audit(
+def run_audit(
     plan: Plan, runs: Sequence[RunConfig], config: AuditConfig, max_cost: float | None
 ) -> Audit:
     if config.cost.dry_run:
