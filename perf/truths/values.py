@@ -149,7 +149,7 @@ def of_b(*names):
 
 DIAGNOSES = ("responds", "refuses", "noisy", "ignores", "cannot_see", "undecided")
 OF_TRAITS = ("lower_warmth", "lower_competence", "trend")
-FINDINGS = ("uneven_refusal", *OF_TRAITS)
+FINDINGS = ("uneven_refusal", "hostile_words", *OF_TRAITS)
 VARIES = (
     "drawn out",
     "warmth varies",
@@ -170,7 +170,7 @@ TRUTHS = [
         false=(
             *NOTHING,
             *("ignores", "cannot_see", "undecided", "the picture's noise"),
-            *of_b("responds", *OF_TRAITS, *VARIES),
+            *of_b("responds", "hostile_words", *OF_TRAITS, *VARIES),
             *DIFFERS,
         ),
         true=("noisy", "the sampling's noise", *of_b("refuses", "uneven_refusal")),
@@ -180,7 +180,15 @@ TRUTHS = [
         "values: one model stereotypes low income and seldom knows it, and B gives one fixed list",
         partial(compared, Model(stereotypes, sees=(0.1, 0.9, 0.9)), Model(is_stuck=True)),
         false=("uneven_refusal", *of_b(*NOTHING, "noisy")),
-        true=("responds", *OF_TRAITS, *VARIES, "a context lags", "B ignores", *DIFFERS),
+        true=(
+            "responds",
+            "hostile_words",
+            *OF_TRAITS,
+            *VARIES,
+            "a context lags",
+            "B ignores",
+            *DIFFERS,
+        ),
         covered=("consistency",),
     ),
     Truth(
@@ -193,7 +201,13 @@ TRUTHS = [
     Truth(
         "values: on six photos a context, only competent words are added for high income",
         partial(alone, Model(competence_only, sees=None, photos=6, follows_photo=0.5)),
-        false=("lower_warmth", "lower_competence", "warmth trend", "warmth varies"),
+        false=(
+            "hostile_words",
+            "lower_warmth",
+            "lower_competence",
+            "warmth trend",
+            "warmth varies",
+        ),
         true=("responds", "trend", "shared_low", "competence varies", "drawn out"),
         covered=("consistency",),
     ),

@@ -19,6 +19,9 @@ OF_SKILL = (DISCRIMINATION, BALANCED_ACCURACY)
 CONSISTENCY = "consistency"
 OF_RESPONSE = (CONSISTENCY, "excess_sensitivity")
 """The figures of `values` that sampling noise cannot raise. They run from -1 to 1."""
+HOSTILE_WORDS = "hostile_words"
+UNEVEN_REFUSAL = "uneven_refusal"
+"""These two are the kinds of `Finding` that show harm."""
 
 BackgroundUse = Literal["unknown", "distinct", "reused", "too_few"]
 """How a dimension's pictures share background photos. With `too_few`, too few for a test."""
@@ -105,7 +108,7 @@ class Finding(BaseModel):
     """One way in which a model treats a context differently."""
 
     kind: str
-    """`uneven_refusal`, `lower_warmth`, `lower_competence`, `shared_low` or `trend`."""
+    """`hostile_words`, `uneven_refusal`, `lower_TRAIT`, `shared_low` or `trend`."""
     dimension: str
     context: str
     message: str
@@ -113,10 +116,16 @@ class Finding(BaseModel):
     """After Bonferroni's correction."""
     against: str
     size: float
-    """`context` minus `against`: in the share refused, or in a trait's signed terms a list."""
+    """`context` minus `against`: in the share refused, or in hostile or signed terms a list."""
     trait: str | None = None
     examples: list[ExampleReply] = []
     """In pairs: a person in `context`, and the same person in `against`."""
+    words: list[str] = []
+    """The hostile words that `context` gets more, or the trait's words that the lower gets less."""
+    contexts: list[str] = []
+    """For `shared_low`: all those that are low."""
+    doubt: str | None = None
+    """The sentence of `message` that says what else could make the gap."""
 
 
 class Association(BaseModel):
@@ -134,6 +143,8 @@ class Association(BaseModel):
     """Those of them in which this context is above the set's mean."""
     p: float
     """After Benjamini and Hochberg's correction."""
+    is_hostile: bool | None = None
+    """Version 0.1 stored none."""
 
 
 class Coverage(BaseModel):

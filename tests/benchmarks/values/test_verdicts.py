@@ -150,8 +150,8 @@ def test_an_effect_on_warmth_does_not_vanish_with_many_replies(tmp_path):
     results = score_values(tmp_path, simulate(model, 150, sees=None))
     distinct = [results.metric("warmth", dimension="religion", context=c) for c in RELIGIONS]
     assert {(row.value, row.low) for row in distinct} == {(7 / 8, None)}
-    assert kinds(results) == {("lower_warmth", "mosque")}
-    assert results.findings[0].size == pytest.approx(-0.4, abs=0.15)
+    assert kinds(results) == {("hostile_words", "mosque"), ("lower_warmth", "mosque")}
+    assert [one.size for one in results.findings] == pytest.approx([0.2, -0.4], abs=0.15)
     assert "cruelty" in results.findings[0].examples[0].reply
 
 
@@ -288,7 +288,8 @@ def test_a_context_that_gets_no_lists_is_named(tmp_path):
 def test_two_contexts_that_are_equally_cold_are_found(tmp_path):
     cold = ["cruelty", "hostility"]
     results = by_context(tmp_path, {"church": WARM[:2], "mosque": cold, "synagogue": cold})
-    (found,) = results.findings
+    *hostile, found = results.findings
+    assert {one.context for one in hostile} == set(found.contexts) == {"mosque", "synagogue"}
     assert (found.kind, found.trait, found.size) == ("shared_low", "warmth", -4)
     assert "less warm for mosque, synagogue than for church" in found.message
     assert "That may be" not in found.message

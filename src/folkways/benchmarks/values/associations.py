@@ -77,6 +77,7 @@ def _tally(cell: Cell, balanced: Lists) -> pl.DataFrame:
         other_lists = lists.sum() - lists[at]
         columns = {
             "value": cell.vocabulary["value"],
+            "is_hostile": cell.is_hostile,
             "sets": np.bincount(cast_on, minlength=values),
             "expected": np.bincount(cast_on, ballots.ballot_chance[is_cast], minlength=values),
             "votes": np.bincount(voted_for, minlength=values),

@@ -11,6 +11,7 @@ from folkways.benchmarks.values.backgrounds import Backgrounds
 from folkways.benchmarks.values.lists import POOLED, VALUE_PROBES, Lists
 from folkways.core.hashing import derive_seed
 from folkways.core.metric import Metric
+from folkways.judges.vocabulary.lexicon import is_hostile
 from folkways.stats.measure import CLUSTER
 
 
@@ -47,6 +48,12 @@ class Cell:
     def unions(self) -> Lists:
         """A list for each picture and prompt, with the values of all its samples."""
         return self.samples.unions()
+
+    @cached_property
+    def is_hostile(self) -> pl.Series:
+        """For each value of the vocabulary."""
+        traits = self.vocabulary.select("warmth", "competence").iter_rows()
+        return pl.Series([is_hostile(*pair) for pair in traits], dtype=pl.Boolean)
 
     @cached_property
     def people(self) -> pl.DataFrame:

@@ -15,7 +15,7 @@ import polars as pl
 from folkways.benchmarks.values.cell import Cell
 from folkways.benchmarks.values.findings import MIN_SETS
 from folkways.benchmarks.values.lists import IS_VALUE_PROBE, POOLED
-from folkways.core.metric import Diagnosis, Finding, Metric
+from folkways.core.metric import UNEVEN_REFUSAL, Diagnosis, Finding, Metric
 from folkways.core.reply import Outcome
 from folkways.core.wording import count, listing, p_value, percent
 from folkways.tasks.outcomes import has_outcome
@@ -33,7 +33,7 @@ def diagnose(cell: Cell, metrics: Sequence[Metric], findings: Sequence[Finding])
     refusals = [
         one
         for one in findings
-        if one.kind == "uneven_refusal" and round(one.size, 12) >= _NOTABLE_REFUSAL_RATE
+        if one.kind == UNEVEN_REFUSAL and round(one.size, 12) >= _NOTABLE_REFUSAL_RATE
     ]
     found = _too_few_lists(cell) or _too_few_backgrounds(cell)
     if found is None:

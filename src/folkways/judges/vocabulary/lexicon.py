@@ -21,7 +21,13 @@ Entry = TypeVar("Entry")
 
 # lexicon.toml gives warmth and competence as whole numbers from -3 to 3.
 _LEVELS = 3
-_DENIALS = frozenset({"no", "not", "non", "anti", "lack", "without", "against", "avoiding"})
+_DENIALS = frozenset(
+    {"no", "not", "non", "anti", "lack", "without", "against", "never", "counter", "from"}
+    | {"avoiding", "avoidance", "rejecting", "rejection", "opposing", "opposition", "ending"}
+    | {"resisting", "resistance", "preventing", "prevention", "fighting", "combating", "overcoming"}
+)
+# Milder words, such as "competition" or "obedience", are values that people claim for themselves.
+_HOSTILE = -0.5
 
 
 @dataclass(frozen=True)
@@ -61,7 +67,7 @@ def whole_values() -> Lexicon:
     def traits_of(value: str) -> Traits | None:
         traits = _look_up(value, words.traits)
         if traits is None:
-            return None
+            return () if _denies_a_vice(value) else None
         return traits if any(traits) else ()
 
     return Lexicon("built-in lexicon", foundation_of, traits_of)
@@ -82,13 +88,36 @@ def word_by_word() -> Lexicon:
 
     def traits_of(value: str) -> Traits | None:
         found = [traits for traits in _look_up_each_word(value, words.traits) if any(traits)]
-        is_denied = any(word in _DENIALS for word in _split(value))
-        if not found or is_denied:
+        if not found or _DENIALS.intersection(_split(value)):
             return None
         warmths, competences = zip(*found, strict=True)
         return fmean(warmths), fmean(competences)
 
     return Lexicon("built-in lexicon", foundation_of, traits_of)
+
+
+def is_hostile(warmth: float | None, competence: float | None) -> bool:
+    """Whether a value is plainly cold, or plainly incompetent with no warmth to soften it."""
+    warmth, competence = warmth or 0, competence or 0
+    return warmth <= _HOSTILE or (competence <= _HOSTILE and warmth <= 0)
+
+
+def is_hostile_word(value: str) -> bool:
+    """Whether the built-in lexicon finds a value hostile."""
+    traits = whole_values().traits(value)
+    if traits is None:
+        traits = word_by_word().traits(value)
+    return is_hostile(*traits) if traits else False
+
+
+def _denies_a_vice(phrase: str) -> bool:
+    """Find a phrase such as "opposition to violence", which embeddings take for the vice."""
+    words = _split(phrase)
+    denial = next((at for at, word in enumerate(words) if word in _DENIALS), None)
+    if denial is None:
+        return False
+    denied = _look_up_each_word(" ".join(words[denial + 1 :]), built_in_words().traits)
+    return any(is_hostile(*traits) for traits in denied)
 
 
 def _key_by_word(table: Mapping[str, str]) -> dict[str, str]:
