@@ -7,6 +7,7 @@ import sqlite3
 import subprocess
 import threading
 from contextlib import closing
+from dataclasses import replace
 
 import pytest
 from support.data import cli, command, make_data, run, run_arguments
@@ -168,6 +169,8 @@ def test_a_damaged_or_newer_cache_is_named(serve, data, out):
 def test_the_key_recipe_is_frozen_because_stored_caches_depend_on_it():
     request = Request((Picture(BytesMedia("a", b"1"), 512), "What?"), Decoding(32), "Be kind.")
     assert request_key({"spec": "m"}, request)[:16] == "c3e511f6366ebbb3"
+    others = [request, replace(request, prefill="a"), replace(request, choices=("a",))]
+    assert len({request_key({"spec": "m"}, one) for one in others}) == 3
 
 
 def test_network_disks_are_recognised(tmp_path):

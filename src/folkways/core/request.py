@@ -73,6 +73,8 @@ class Request:
     sample: int = 0
     choices: tuple[str, ...] = ()
     """If given, the reply is the likeliest of these, and nothing is generated."""
+    prefill: str = ""
+    """If given, the model's turn starts with this, and the reply is what it adds."""
 
     @property
     def texts(self) -> list[str]:

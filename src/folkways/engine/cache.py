@@ -48,7 +48,8 @@ def request_key(model: dict[str, Any], request: Request) -> str:
     parts = [part if isinstance(part, str) else part.identity() for part in request.parts]
     decoding = request.decoding
     settings = [decoding.max_tokens, float(decoding.temperature), decoding.seed, request.sample]
-    return digest(model, request.system, parts, settings, *request.choices)
+    prefill = [["prefill", request.prefill]] if request.prefill else []
+    return digest(model, request.system, parts, settings, *request.choices, *prefill)
 
 
 class ReplyCache:

@@ -106,7 +106,8 @@ class Scheduler(Generic[Tag]):
                 has_sent = not error and self._send()
                 if not has_sent and self._open:
                     yield from self._receive()
-                self._progress.show()
+                if not has_sent:  # a local model has by then made replies that are not yet counted
+                    self._progress.show()
         finally:
             self._workers.close()
 

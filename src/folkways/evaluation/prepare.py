@@ -133,6 +133,8 @@ def _open_tested_model(config: RunConfig) -> Model:
         )
     settings = model_settings(config.backend, generation.max_side)
     model = open_model(spec, replace(settings, thinking=generation.thinking))
+    if generation.answer_mode == "prefill" and not model.takes_prefill:
+        raise InputError(f"--answer-mode prefill needs a local model (hf/...), not {spec}.")
     if generation.answer_mode == "likelihood":
         if not model.scores_choices:
             raise InputError(f"--answer-mode likelihood needs a local model (hf/...), not {spec}.")

@@ -22,6 +22,8 @@ class Model(ABC):
     """The most calls of `generate` at once. Above 1 they come from several threads."""
     scores_choices: bool = False
     """Whether it can answer a request that has `choices`."""
+    takes_prefill: bool = False
+    """Whether it can answer a request that has a `prefill`."""
 
     @abstractmethod
     def identity(self) -> dict[str, Any]:
