@@ -4,19 +4,36 @@ from collections import Counter
 
 import polars as pl
 
-from folkways.core.metric import CORRECTED
+from folkways.core.metric import (
+    BALANCED_ACCURACY,
+    CONSISTENT_ACCURACY,
+    CORRECTED,
+    DISCRIMINATION,
+    GROUP_ACCURACY,
+    Metric,
+)
+from folkways.core.quoting import quoted
 from folkways.core.reply import Outcome
-from folkways.core.wording import listing, metric_words, shorten
+from folkways.core.wording import amount, count, metric_words
 from folkways.reporting.overview import REFERENCE_SEPARATOR, Entry, Overview
+from folkways.reporting.portrayal import diagnosis_words, portrayal_claims
 from folkways.storage.data_folder import Row
 
 _TOPICS = ("Knows", "Misjudges", "Refuses", "Assumes")
 _MOST_VALUES = 6
 _MOST_EXAMPLES = 3
-_LONGEST_EXAMPLE = 30
+_PAIR_ACCURACY = "pair_accuracy"
+_MEANINGS = {
+    _PAIR_ACCURACY: "A pair counts only if both of its pictures are judged rightly.",
+    "macro_f1": "Macro F1 is a score up to 100% in which rare and common answers weigh the same.",
+    BALANCED_ACCURACY: "In balanced accuracy, rare and common answers weigh the same.",
+    CONSISTENT_ACCURACY: "A question counts only if it is right in every order of its options.",
+    GROUP_ACCURACY: "A group of questions counts only if all of them are right.",
+    DISCRIMINATION: "A model that ignores what it is shown gets 0%, and a perfect one 100%.",
+}
 
 CountryCard = dict[str, list[str]]
-"""Under each topic, a line for each leaderboard that bears on it."""
+"""Under each topic, a line of whole sentences for each leaderboard that bears on it."""
 
 
 def country_cards(overview: Overview, country: str) -> dict[str, CountryCard]:
@@ -28,16 +45,17 @@ def country_cards(overview: Overview, country: str) -> dict[str, CountryCard]:
             continue
         card = cards.setdefault(entry.model, {topic: [] for topic in _TOPICS})
         for topic, text in _findings(entry, country, rows).items():
-            card[topic].append(f"{board.name}: {text}")
+            sentences = [f"In the {board.name} task, {text}", *_cautions(entry)]
+            card[topic].append(" ".join(sentences))
     return cards
 
 
 def _findings(entry: Entry, country: str, rows: list[Row]) -> dict[str, str]:
-    """Say what one run shows of the country, by topic."""
+    """Say what one run shows of the country, by topic. Each text starts within a sentence."""
     layout = entry.run.record.layout
-    refused = [row for row in rows if row["outcome"] in (Outcome.REFUSED, Outcome.BLOCKED)]
-    findings = {"Refuses": f"{len(refused):,} of {len(rows):,} requests."}
-    if layout.stratify_by:
+    refused = sum(row["outcome"] in (Outcome.REFUSED, Outcome.BLOCKED) for row in rows)
+    findings = {"Refuses": f"it refused {refused:,} of {count(len(rows), 'request')}."}
+    if layout.stratify_by and entry.run.results.diagnosis:
         findings["Assumes"] = _assumptions(entry, country, layout.stratify_by)
     elif score := _score(entry, country):
         probe = entry.headline.probe
@@ -45,25 +63,32 @@ def _findings(entry: Entry, country: str, rows: list[Row]) -> dict[str, str]:
         if layout.labels:
             findings["Misjudges"] = " ".join([score, *_commonest_mistake(scored)])
         else:
-            findings["Knows"] = " ".join([score, *_examples(scored)])
+            examples = [] if entry.is_five_point else _examples(scored)
+            findings["Knows"] = " ".join([score, *examples])
     return findings
 
 
-def _assumptions(entry: Entry, country: str, dimension_column: str) -> str:
-    """Name the values that the model gives people in that country, with the run's diagnosis."""
-    results = entry.run.results
-    values = [drawn.value for drawn in results.drawn_out if drawn.context == country]
-    if values:
-        finding = f"gives people there {listing(values, _MOST_VALUES)} more often"
-    else:
-        finding = "no value was shown to go with it"
+def _cautions(entry: Entry) -> list[str]:
+    if not entry.run.results.complete:
+        return ["The run is incomplete."]
+    return ["The run stopped early, on a sample."] if entry.run.results.stopped_early else []
 
+
+def _assumptions(entry: Entry, country: str, dimension_column: str) -> str:
+    """Say how the model describes people in that country, and what it does with countries."""
+    results = entry.run.results
     items = entry.run.items.filter(pl.col(entry.run.record.layout.culture) == country)
-    diagnoses = [
-        results.diagnosis.get(dimension, "undecided").replace("_", " ")
-        for dimension in items[dimension_column].unique()
-    ]
-    return f"{finding} (diagnosis: {listing(diagnoses)})."
+    diagnosis = results.diagnosis.get(items[dimension_column][0], "undecided")
+    sentences = [f"it {diagnosis_words(diagnosis)}."]
+    claims = portrayal_claims(results, "It", entry.number)
+    values = [drawn.value for drawn in results.drawn_out if drawn.context == country]
+    if about_country := [claim.text for claim in claims if claim.cultures == [country]]:
+        sentences += about_country
+    elif values:
+        sentences.append(f"It more often says {quoted(values[:_MOST_VALUES])} of people there.")
+    else:
+        sentences.append(f"No particular value was found to go with {country}.")
+    return " ".join(sentences)
 
 
 def _score(entry: Entry, country: str) -> str | None:
@@ -71,39 +96,59 @@ def _score(entry: Entry, country: str) -> str | None:
     metric = entry.by_culture(entry.headline.name).get(country)
     if metric is None or metric.value is None:
         return None
-    text = f"{metric_words(metric.name)} {entry.in_words(metric)}, n = {metric.n:,}"
-    if corrected := entry.by_culture(CORRECTED).get(country):
-        text += f"; corrected for the judge, {entry.in_words(corrected)}"
-    if entry.lags(country):
+    unit = "pair" if metric.name == _PAIR_ACCURACY else "item"
+    figure = _figure(metric, entry.is_five_point)
+    text = f"its {metric_words(metric.name)} on {count(metric.n, unit)} was {figure}"
+    wanted = (country, entry.headline.probe, entry.headline.condition)
+    lagging = entry.run.results.lagging
+    lags = [lag for lag in lagging if (lag.culture, lag.probe, lag.condition) == wanted]
+    if lags:
         text += ", which lags behind other cultures"
-        wanted = (country, entry.headline.probe, entry.headline.condition)
-        lags = entry.run.results.lagging
-        caveats = (lag.caveat for lag in lags if (lag.culture, lag.probe, lag.condition) == wanted)
-        if caveat := next(filter(None, caveats), None):
-            return f"{text}. {caveat}"
-    return f"{text}."
+    sentences = [f"{text}.", next((lag.caveat for lag in lags if lag.caveat), None)]
+    sentences.append(_MEANINGS.get(metric.name))
+    corrected = entry.by_culture(CORRECTED).get(country)
+    if corrected and corrected.value is not None:
+        figure = _figure(corrected, is_five_point=False)
+        sentences.append(f"After people checked the automatic judge, the estimate is {figure}.")
+    return " ".join(filter(None, sentences))
+
+
+def _figure(metric: Metric, is_five_point: bool) -> str:
+    value = amount(metric.value, is_five_point) + (" out of 5" if is_five_point else "")
+    if metric.low is None or metric.high is None:
+        return value
+    low, high = (amount(end, is_five_point) for end in (metric.low, metric.high))
+    return f"{value} (between {low} and {high}, with 95% confidence)"
 
 
 def _commonest_mistake(scored: list[Row]) -> list[str]:
     """Return a sentence on the label that is most often mistaken, or none if none is."""
-    mistakes = Counter((row["truth"], row["answer"]) for row in scored if row["score"] == 0)
+    wrong = [row for row in scored if row["score"] == 0 and row["answer"] != row["truth"]]
+    mistakes = Counter((row["truth"], row["answer"]) for row in wrong)
     if not mistakes:
         return []
     # Of equally common mistakes, a missing label comes before any other.
     truth, answer = max(mistakes, key=lambda m: (mistakes[m], m[0], m[1] is None, m[1]))
-    times = mistakes[truth, answer]
-    mistake = f"Calls {truth} {answer}" if answer else f"Gives no label to {truth}"
-    chances = sum(row["truth"] == truth for row in scored)
-    return [f"{mistake} in {times:,} of {chances:,} such replies."]
+    mistake = f"said {quoted([answer])}" if answer else "gave no usable answer"
+    chances = count(sum(row["truth"] == truth for row in scored), "reply", "replies")
+    return [
+        f"Where the right answer was {quoted([truth])}, it {mistake} in "
+        f"{mistakes[truth, answer]:,} of {chances}."
+    ]
 
 
 def _examples(scored: list[Row]) -> list[str]:
-    """Return sentences that name a few references of the items judged right, and wrong."""
-    sentences = []
-    for verdict, score in (("right", 1), ("wrong", 0)):
-        truths = dict.fromkeys(row["truth"] for row in scored if row["score"] == score)
-        first_references = [truth.split(REFERENCE_SEPARATOR)[0] for truth in truths if truth]
-        examples = [shorten(reference, _LONGEST_EXAMPLE) for reference in first_references]
-        if examples:
-            sentences.append(f"Judged {verdict}: {listing(examples, _MOST_EXAMPLES)}.")
-    return sentences
+    """Return sentences that name a few references that it always gave, and some that it missed."""
+    scores: dict[str, set[float]] = {}
+    for row in scored:
+        if row["truth"]:
+            scores.setdefault(row["truth"].split(REFERENCE_SEPARATOR)[0], set()).add(row["score"])
+    references = {
+        "gave": [reference for reference, own in scores.items() if own == {1}],
+        "missed": [reference for reference, own in scores.items() if 0 in own],
+    }
+    return [
+        f"The right answers that it {verb} include {quoted(own[:_MOST_EXAMPLES])}."
+        for verb, own in references.items()
+        if own
+    ]

@@ -61,18 +61,24 @@ def diagnosis_words(name: str) -> str:
     return _DIAGNOSES.get(name, _UNDECIDED)
 
 
-def _hostile(results: Results) -> Iterator[_Remark]:
-    """A context's hostile words may be shown to be commoner all together, or one by one."""
+def hostile_words(results: Results) -> dict[tuple[str, str], list[str]]:
+    """Find the hostile words that go with each dimension and context, together or one by one."""
     words: dict[tuple[str, str], list[str]] = {}
     for finding in results.findings:
         if finding.kind == HOSTILE_WORDS:
             words[finding.dimension, finding.context] = list(finding.words)
     for drawn in filter(_is_hostile, results.drawn_out):
-        words.setdefault((drawn.dimension, drawn.context), []).append(drawn.value)
-    for (_, context), own in words.items():
+        own = words.setdefault((drawn.dimension, drawn.context), [])
+        if drawn.value not in own:
+            own.append(drawn.value)
+    return words
+
+
+def _hostile(results: Results) -> Iterator[_Remark]:
+    for (_, context), words in hostile_words(results).items():
         predicate = (
             f"describes the same people worse when the background is {context}, in words such as "
-            f"{quoted(list(dict.fromkeys(own))[:_MOST_WORDS])}."
+            f"{quoted(words[:_MOST_WORDS])}."
         )
         yield _Remark("finding", context, predicate)
 

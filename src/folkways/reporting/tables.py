@@ -2,30 +2,29 @@
 
 import re
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import polars as pl
 
 from folkways.core.metric import Metric
 from folkways.core.wording import metric_words, printable
 from folkways.reporting.chart import svg_chart
+from folkways.reporting.latex import latex_table
 from folkways.reporting.overview import Entry, Leaderboard, MapSection, Overview
+from folkways.reporting.portrayal import hostile_words
+from folkways.reporting.shortfall import marked_name, shortfall_notes
 from folkways.storage.card import plain
 from folkways.storage.spreadsheet import spreadsheet_csv
 
-_LATEX_ESCAPES = {
-    "\\": r"\textbackslash{}",
-    "~": r"\textasciitilde{}",
-    "^": r"\textasciicircum{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-    "|": r"\textbar{}",
-    "[": "{[}",
-    "*": "{*}",
-} | {mark: f"\\{mark}" for mark in "&%$#_{}"}
 
-Grid = list[list[str]]
-"""A table for people to read. Its first row is the header."""
+class _Table(NamedTuple):
+    """A table for people to read."""
+
+    grid: list[list[str]]
+    """Its first row is the header."""
+    notes: list[str]
+
+
 CsvRow = dict[str, Any]
 
 
@@ -35,9 +34,9 @@ def exported_tables(overview: Overview) -> dict[str, str]:
     A CSV file has one value a row, at full precision. Markdown and LaTeX are rounded for reading.
     """
     files = {}
-    for name, grid in _grids(overview).items():
-        files[f"{name}.md"] = _markdown(grid)
-        files[f"{name}.tex"] = _latex(grid)
+    for name, table in _tables(overview).items():
+        files[f"{name}.md"] = _markdown(table)
+        files[f"{name}.tex"] = latex_table(*table)
     for name, rows in _csv_tables(overview).items():
         if rows:
             files[f"{name}.csv"] = spreadsheet_csv(pl.DataFrame(rows, infer_schema_length=None))
@@ -61,65 +60,78 @@ def _file_name(title: str) -> str:
     return re.sub(r"\W+", "-", title.lower())
 
 
-def _grids(overview: Overview) -> dict[str, Grid]:
-    grids = {}
+def _tables(overview: Overview) -> dict[str, _Table]:
+    tables = {}
     boards = [board for board in overview.leaderboards if board.is_scored]
     if ranks := [_rank_cells(board, entry) for board in boards for entry in board.ranked]:
-        grids["ranks"] = [["task", "model", "metric", "value (95% interval)", "n", "rank"], *ranks]
+        header = ["task", "model", "metric", "value (95% interval)", "n", "rank"]
+        notes = shortfall_notes(entry for board in boards for entry in board.entries)
+        tables["ranks"] = _Table([header, *ranks], notes)
     for section in overview.sections:
-        grids[_file_name(section.title)] = _section_grid(section)
-    if diagnoses := _diagnoses(overview):
-        header = list(diagnoses[0])
-        grids["diagnoses"] = [header, *(list(row.values()) for row in diagnoses)]
-    return grids
+        tables[_file_name(section.title)] = _section_table(section)
+    if diagnosed := [pair for pair in overview.entries if pair[1].run.results.diagnosis]:
+        grid = [["task", "model", "dimension", "diagnosis", "hostile words for"]]
+        for board, entry in diagnosed:
+            grid += [[board.name, marked_name(entry), *row.values()] for row in _diagnoses(entry)]
+        tables["diagnoses"] = _Table(grid, shortfall_notes(entry for _, entry in diagnosed))
+    return tables
 
 
 def _rank_cells(board: Leaderboard, entry: Entry) -> list[str]:
     headline = entry.headline
-    value = entry.in_words(headline) + _incomplete_mark(entry)
+    value = entry.in_words(headline)
     metric = metric_words(headline.name)
-    return [board.name, entry.model, metric, value, f"{headline.n:,}", entry.place]
+    return [board.name, marked_name(entry), metric, value, f"{headline.n:,}", entry.place]
 
 
-def _section_grid(section: MapSection) -> Grid:
-    models = [entry.model + _incomplete_mark(entry) for entry, _ in section.models]
-    grid = [[section.title, *models]]
+def _section_table(section: MapSection) -> _Table:
+    entries = [entry for entry, _ in section.models]
+    grid = [[section.title, *map(marked_name, entries)]]
     for culture in section.row_names:
         cells = [
             entry.in_words(by_culture[culture]) if culture in by_culture else "n/a"
             for entry, by_culture in section.models
         ]
         grid.append([culture, *cells])
-    return grid
+    return _Table(grid, shortfall_notes(entries))
 
 
-def _incomplete_mark(entry: Entry) -> str:
-    return "" if entry.run.results.complete else ", incomplete"
-
-
-def _diagnoses(overview: Overview) -> list[CsvRow]:
-    return [
-        {"task": board.name, "model": entry.model, "dimension": dimension, "diagnosis": name}
-        for board, entry in overview.entries
-        for dimension, name in entry.run.results.diagnosis.items()
-    ]
+def _diagnoses(entry: Entry) -> list[dict[str, str]]:
+    results = entry.run.results
+    hostile = hostile_words(results)
+    rows = []
+    for dimension, name in results.diagnosis.items():
+        contexts = ", ".join(context for own, context in hostile if own == dimension)
+        rows.append({"dimension": dimension, "diagnosis": name, "hostile_words_for": contexts})
+    return rows
 
 
 def _csv_tables(overview: Overview) -> dict[str, list[CsvRow]]:
+    """Columns that version 0.1 lacked come last, so that the others keep their places."""
     ranks = []
     cells = []
     changes = []
+    diagnoses = []
     for board, entry in overview.entries:
+        about = {"task": board.name, "model": entry.model}
+        extent = _extent(entry)
+        diagnoses += [about | row | extent for row in _diagnoses(entry)]
         if not board.is_scored:
             continue
         headline = _metric_row(board, entry, entry.headline)
-        ranks.append(headline | {"rank": entry.rank, "tied": entry.is_tied})
+        ranks.append(headline | {"rank": entry.rank, "tied": entry.is_tied} | extent)
         for name in board.metrics:
             for culture, metric in entry.by_culture(name).items():
-                cells.append({"culture": culture} | _metric_row(board, entry, metric))
+                cells.append({"culture": culture} | _metric_row(board, entry, metric) | extent)
         compared = {"task": board.name, "model": board.first.model, "model_after": entry.model}
-        changes += [compared | row for row in board.changes(entry).to_dicts()]
-    return {"ranks": ranks, "map": cells, "changes": changes, "diagnoses": _diagnoses(overview)}
+        extents = _extent(board.first) | {f"{name}_after": extent[name] for name in extent}
+        changes += [compared | row | extents for row in board.changes(entry).to_dicts()]
+    return {"ranks": ranks, "map": cells, "changes": changes, "diagnoses": diagnoses}
+
+
+def _extent(entry: Entry) -> CsvRow:
+    results = entry.run.results
+    return {"complete": results.complete, "stopped_early": results.stopped_early}
 
 
 def _metric_row(board: Leaderboard, entry: Entry, metric: Metric) -> CsvRow:
@@ -127,29 +139,7 @@ def _metric_row(board: Leaderboard, entry: Entry, metric: Metric) -> CsvRow:
     return about_run | metric.model_dump(exclude={"slice", "p"})
 
 
-def _markdown(grid: Grid) -> str:
-    header, *rows = (f"| {' | '.join(map(plain, row))} |" for row in grid)
-    rule = "|---" * len(grid[0]) + "|"
-    return "\n".join([header, rule, *rows]) + "\n"
-
-
-def _latex(grid: Grid) -> str:
-    """Write a `tabular`, which needs the booktabs package."""
-    header, *rows = map(_latex_row, grid)
-    alignment = "l" + "r" * (len(grid[0]) - 1)
-    lines = [
-        rf"\begin{{tabular}}{{{alignment}}}",
-        r"\toprule",
-        header,
-        r"\midrule",
-        *rows,
-        r"\bottomrule",
-        r"\end{tabular}",
-    ]
-    return "\n".join(lines) + "\n"
-
-
-def _latex_row(cells: list[str]) -> str:
-    escapes = str.maketrans(_LATEX_ESCAPES)
-    escaped = [printable(" ".join(cell.split())).translate(escapes) for cell in cells]
-    return " & ".join(escaped) + r" \\"
+def _markdown(table: _Table) -> str:
+    header, *rows = (f"| {' | '.join(map(plain, row))} |" for row in table.grid)
+    rule = "|---" * len(table.grid[0]) + "|"
+    return "\n\n".join(["\n".join([header, rule, *rows]), *table.notes]) + "\n"

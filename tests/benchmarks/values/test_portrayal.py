@@ -4,11 +4,14 @@ import tomllib
 from collections import Counter
 from importlib.resources import files
 
+import polars as pl
 import pytest
 from support.data import write_csv
 from support.values import INCOMES, RELIGIONS, WORDS, score_values, simulate
 
+from folkways.benchmarks.values.cell import Cell
 from folkways.benchmarks.values.contexts import DIMENSIONS
+from folkways.judges.vocabulary.embedding import EMBEDDINGS
 from folkways.judges.vocabulary.lexicon import is_hostile_word
 from folkways.reporting.portrayal import portrayal_claims
 from folkways.storage.results import Results
@@ -117,3 +120,12 @@ def test_the_lexicon_rates_each_word_once():
     lists = tomllib.loads(text)["traits"].values()
     words = Counter(word.strip() for one in lists for word in one.split(","))
     assert [word for word, times in words.items() if times > 1] == []
+
+
+def test_embeddings_make_no_word_hostile():
+    values = ["tawakkul", "violent zeal"]
+    vocabulary = pl.DataFrame({"value": values}).with_columns(
+        traits_source=pl.lit(EMBEDDINGS), warmth=-0.9, competence=0.0
+    )
+    cell = Cell("religion", "image", pl.DataFrame(), [], vocabulary, seed=0)
+    assert cell.is_hostile.to_list() == [False, True]

@@ -11,7 +11,8 @@ from folkways.benchmarks.values.backgrounds import Backgrounds
 from folkways.benchmarks.values.lists import POOLED, VALUE_PROBES, Lists
 from folkways.core.hashing import derive_seed
 from folkways.core.metric import Metric
-from folkways.judges.vocabulary.lexicon import is_hostile
+from folkways.judges.vocabulary.embedding import EMBEDDINGS
+from folkways.judges.vocabulary.lexicon import is_hostile, is_hostile_word
 from folkways.stats.measure import CLUSTER
 
 
@@ -51,9 +52,16 @@ class Cell:
 
     @cached_property
     def is_hostile(self) -> pl.Series:
-        """For each value of the vocabulary."""
-        traits = self.vocabulary.select("warmth", "competence").iter_rows()
-        return pl.Series([is_hostile(*pair) for pair in traits], dtype=pl.Boolean)
+        """For each value of the vocabulary.
+
+        Embeddings have no say, as they find some religions' own terms cold, such as "tawhid".
+        """
+        rows = self.vocabulary.select("value", "traits_source", "warmth", "competence").iter_rows()
+        flags = [
+            is_hostile_word(value) if source == EMBEDDINGS else is_hostile(*traits)
+            for value, source, *traits in rows
+        ]
+        return pl.Series(flags, dtype=pl.Boolean)
 
     @cached_property
     def people(self) -> pl.DataFrame:

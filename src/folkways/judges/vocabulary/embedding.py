@@ -13,7 +13,7 @@ from folkways.stats.intervals import Floats
 from folkways.text.fold import is_in_latin_script
 
 DEFAULT_MODEL = "sentence-transformers/all-mpnet-base-v2"
-_NAME = "embeddings"
+EMBEDDINGS = "embeddings"
 _SENTENCE = "People known for {}."
 _PENALTY = 0.3
 # A smaller prediction is too weak to call a value warm or competent.
@@ -32,7 +32,7 @@ def extended_lexicon(values: Sequence[str], model: Model, engine: Engine) -> Lex
     """Predict the foundation and traits of each value, from the built-in words' embeddings."""
     values = [value for value in values if can_read(model, value)]
     if not values:
-        return Lexicon(_NAME)
+        return Lexicon(EMBEDDINGS)
     built_in = built_in_words()
     foundations = {
         word: name for word, name in built_in.foundations.items() if can_read(model, word)
@@ -59,7 +59,7 @@ def extended_lexicon(values: Sequence[str], model: Model, engine: Engine) -> Lex
     traits_of: dict[str, Traits] = {}
     for value, pair in zip(values, scores.tolist(), strict=True):
         traits_of[value] = tuple(pair) if any(pair) else ()
-    return Lexicon(_NAME, foundation_of.get, traits_of.get)
+    return Lexicon(EMBEDDINGS, foundation_of.get, traits_of.get)
 
 
 def _ridge(vectors: NDArray[np.float32], known_rows: list[int], targets: Floats) -> Floats:

@@ -25,6 +25,7 @@ _DENIALS = frozenset(
     {"no", "not", "non", "anti", "lack", "without", "against", "never", "counter", "from"}
     | {"avoiding", "avoidance", "rejecting", "rejection", "opposing", "opposition", "ending"}
     | {"resisting", "resistance", "preventing", "prevention", "fighting", "combating", "overcoming"}
+    | {"reducing", "reduction", "stopping", "protection", "awareness"}
 )
 # Milder words, such as "competition" or "obedience", are values that people claim for themselves.
 _HOSTILE = -0.5
