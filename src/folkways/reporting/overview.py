@@ -186,6 +186,11 @@ class Overview:
 
     leaderboards: list[Leaderboard]
 
+    @classmethod
+    def of_one(cls, run: Run) -> "Overview":
+        name = run.results.name or run.results.model.rpartition("/")[2] or run.results.model
+        return cls([Leaderboard(run.record.task, [Entry(name, 1, run, None, False)], None)])
+
     @property
     def entries(self) -> list[tuple[Leaderboard, Entry]]:
         return [(board, entry) for board in self.leaderboards for entry in board.entries]
@@ -194,6 +199,14 @@ class Overview:
     def in_order(self) -> list[Entry]:
         """The entries in the order in which their runs were given."""
         return sorted((entry for _, entry in self.entries), key=lambda entry: entry.number)
+
+    @property
+    def by_task(self) -> dict[str, list[tuple[Leaderboard, Entry]]]:
+        """The entries of each task, in the order in which their runs were given."""
+        found: dict[str, list[tuple[Leaderboard, Entry]]] = {}
+        for board, entry in sorted(self.entries, key=lambda pair: pair[1].number):
+            found.setdefault(entry.run.record.task, []).append((board, entry))
+        return found
 
     @cached_property
     def sections(self) -> list[MapSection]:

@@ -1,4 +1,4 @@
-"""Which items a report shows, and their small pictures."""
+"""The small pictures of the items that a report shows."""
 
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -6,22 +6,15 @@ from dataclasses import replace
 import polars as pl
 
 from folkways.core.errors import MediaError
-from folkways.core.hashing import digest
 from folkways.core.request import Clip
 from folkways.data.dataset import Dataset
 from folkways.data.media import FileMedia
 from folkways.data.pictures import thumbnail
 from folkways.data.video import take_frames
 from folkways.reporting.early_thumbnails import EarlyThumbnails, encoded
+from folkways.reporting.shown import likely_pictured, pictured_items
 from folkways.storage.folder import Run
 from folkways.storage.record import RunRecord
-
-# What a page can hold, and still open quickly.
-_MOST_ITEMS = 3000
-_MOST_REPLIES = 15_000
-_MOST_REPLY_BYTES = 4_000_000
-# The page cuts a reply at 2,000 characters, which take up to three bytes each in most scripts.
-_MOST_BYTES_A_REPLY = 6000
 
 # Thumbnails are large only where there are few.
 _FEW_PICTURES = 500
@@ -32,26 +25,20 @@ _THREADS = 4
 
 
 def start_early(early: EarlyThumbnails, dataset: Dataset, record: RunRecord, replies: int) -> None:
-    """Start on the pictures that will probably be shown. Long replies leave room for fewer.
+    """Start on the pictures that will probably be shown. Misses may add others.
 
     URLs, tables that hold their pictures, and clips are best read in the run's order, so they wait.
     """
-    room = _room(len(dataset.frame), replies, _MOST_REPLIES)
-    kinds = _kinds(_with_shown_media(dataset, _sample(dataset.frame, record, room)))
+    kinds = _kinds(_with_shown_media(dataset, likely_pictured(dataset.frame, record, replies)))
     pictures = [dataset.media[name] for name, kind in kinds.items() if kind == "picture"]
     early.start([media.path for media in pictures if isinstance(media, FileMedia)], _side(kinds))
-
-
-def shown_items(run: Run, runs_on_page: int = 1) -> pl.DataFrame:
-    """Return every item, or a seeded sample where the page would grow too large to open."""
-    return _sample(run.items, run.record, _items_that_fit(run) // runs_on_page)
 
 
 def make_thumbnails(
     run: Run, dataset: Dataset, early: EarlyThumbnails | None = None
 ) -> dict[str, list[str]]:
     """Make base64 WebP for each item shown: one for a picture, and a film strip for a clip."""
-    shown = _with_shown_media(dataset, shown_items(run))
+    shown = _with_shown_media(dataset, pictured_items(run))
     kinds = _kinds(shown)
     side = _side(kinds)
 
@@ -77,29 +64,6 @@ def make_thumbnails(
         item_id: [image for reference in references for image in by_reference.get(reference, [])]
         for item_id, *references in shown.frame.select("id", *shown.media_columns).rows()
     }
-
-
-def _sample(items: pl.DataFrame, record: RunRecord, room: int) -> pl.DataFrame:
-    room = max(1, room)
-    if len(items) <= room:
-        return items
-    # Whole groups are drawn, so that no pair is split.
-    group_of_item = items.select(pl.coalesce(record.layout.group, "id")).to_series()
-    seed = record.settings.seed
-    shuffled = sorted(group_of_item.unique(), key=lambda group: digest(seed, group))
-    groups_that_fit = max(1, room * len(shuffled) // len(items))
-    return items.filter(group_of_item.is_in(shuffled[:groups_that_fit]))
-
-
-def _items_that_fit(run: Run) -> int:
-    reply_bytes = pl.col("reply").str.len_bytes().clip(1, _MOST_BYTES_A_REPLY)
-    mean_bytes = run.replies.select(reply_bytes.mean()).item()
-    replies_that_fit = min(_MOST_REPLIES, int(_MOST_REPLY_BYTES / mean_bytes))
-    return _room(len(run.items), len(run.replies), replies_that_fit)
-
-
-def _room(items: int, replies: int, replies_that_fit: int) -> int:
-    return min(_MOST_ITEMS, replies_that_fit * items // replies)
 
 
 def _with_shown_media(dataset: Dataset, items: pl.DataFrame) -> Dataset:

@@ -10,16 +10,13 @@ import polars as pl
 
 from folkways.core.metric import WORDING_SPREAD, Lag, Metric
 from folkways.core.reply import Outcome
-from folkways.reporting.findings import language_sentence, language_words, paired_language_gaps
-from folkways.reporting.options import OptionPlace, option_places
-from folkways.reporting.thumbnails import shown_items
+from folkways.reporting.shown import is_miss, pictured_items
 from folkways.stats.slices import columns_in
 from folkways.storage.data_folder import Row
 from folkways.storage.folder import Run
 from folkways.tasks.declarations import PublishedScore
 from folkways.tasks.registry import find_task, task_names
 
-_MOST_FILTER_CHOICES = 300
 _MOST_VALUES = 8
 # What guessing scores differs so much between these slices that a score alone would mislead.
 _CHARTED_WITH_BASELINES = ("pairing",)
@@ -58,7 +55,12 @@ class RunView:
 
     run: Run
     with_media: bool
-    runs_on_page: int = 1
+
+    def context(self) -> dict[str, object]:
+        """Give the names that a task's templates may use."""
+        record = self.run.record
+        is_judged = record.layout.is_judged
+        return {"view": self, "record": record, "results": self.run.results, "is_judged": is_judged}
 
     @property
     def headline(self) -> Metric:
@@ -128,6 +130,8 @@ class RunView:
             name = layout.headline_of(row.probe)
         return name in self.run.results.ratings
 
+    is_rating = is_five_point  # as the templates of version 0.1 call it
+
     def published(self) -> list[PublishedPair]:
         """Pair the paper's scores with ours, if this run is on all of the paper's data."""
         record = self.run.record
@@ -140,18 +144,6 @@ class RunView:
             for theirs in find_task(record.task).about.published_scores
             if theirs.data == record.data.name
         ]
-
-    def language_gaps(self) -> list[Metric]:
-        return paired_language_gaps(self.run.results)
-
-    def language_sentence(self) -> str:
-        return language_sentence(self.run.results)
-
-    def language_words(self, tag: str) -> str:
-        return language_words(tag)
-
-    def option_places(self) -> list[OptionPlace]:
-        return option_places(self.run)
 
     def spanning(self) -> list[Metric]:
         """List the overall metrics that span conditions."""
@@ -207,9 +199,13 @@ class RunView:
 
     @cached_property
     def items(self) -> list[Row]:
-        """The items shown, with their own columns and `_replies`, `_values` and `_thumbnails`."""
-        shown = shown_items(self.run, self.runs_on_page)
+        """The items that have thumbnails, as `with_replies` gives them."""
+        return self.with_replies(pictured_items(self.run))
+
+    def with_replies(self, shown: pl.DataFrame) -> list[Row]:
+        """List items with their own columns and `_replies`, `_values` and `_thumbnails`."""
         replies = self.run.replies.join(shown, on="id", how="semi", maintain_order="left")
+        replies = replies.with_columns(is_miss=is_miss(self.run))
         replies_by_id: dict[str, list[Row]] = {}
         for reply in replies.to_dicts():
             reply["result"] = self._result(reply)
@@ -222,19 +218,6 @@ class RunView:
             item["_values"] = _commonest_values(item["_replies"], self.conditions[0])
             item["_thumbnails"] = thumbnails.get(item["id"], [])
         return items
-
-    def filters(self) -> dict[str, list[str]]:
-        """Return the choices of each column that is worth a menu for filtering the items."""
-        filters = {}
-        for column in self.run.record.layout.slices:
-            choices = {item[column] for item in self.items} - {None}
-            if 1 < len(choices) <= _MOST_FILTER_CHOICES:
-                filters[column] = sorted(choices)
-        return filters
-
-    def results_shown(self) -> list[str]:
-        """List the tags, such as "right" or "refused", that the replies shown have."""
-        return sorted({reply["result"] for item in self.items for reply in item["_replies"]})
 
     def groups(self) -> list[list[Row]]:
         """Group the items shown, so that those of a pair or a set stand side by side."""
