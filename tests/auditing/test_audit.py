@@ -127,7 +127,8 @@ def test_the_page_across_runs(browser, plan, out, width):
     assert "vqa: 20 of 20 requests" in kenya
     assert "which lags behind other cultures" in kenya
     assert "poor gains 0 items and loses 20, against good" in page.inner_text("main")
-    assert page.locator(".changes td", has_text=ATTACK).count() == 1
+    page.get_by_role("link", name="loses 1", exact=True).click()
+    assert page.locator(".reply", has_text=ATTACK).count() == 1
     page.locator(".ranks a").last.click()
     assert page.locator("#run6").is_visible()
 

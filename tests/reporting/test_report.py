@@ -8,7 +8,6 @@ from support.server import completion, rightly
 from support.values import RELIGIONS, responding, score_values, simulate
 
 import folkways
-from folkways.reporting import thumbnails
 
 ATTACK = "</script><script>window.hacked=1</script><img src=x onerror='window.hacked=1'>\"{{7*7}}"
 
@@ -42,7 +41,7 @@ def test_the_page_in_chromium(browser, report, width):
     assert page.locator(".reply", has_text=ATTACK).count() == 2
     assert page.inner_text(".score b") == "63.3%"
     assert "Kenya (accuracy 0.0%) is behind Brazil, Japan" in page.inner_text(".pair")
-    assert "failed --fail-under accuracy=0.9" in page.inner_text("main")
+    assert page.inner_text(".gate .tag") == "failed"
 
     shown = page.locator(".item:visible")
     page.get_by_label("result").select_option("refused")
@@ -76,8 +75,10 @@ def test_pairs_film_strips_and_comparisons_fit_a_phone(browser, serve, tmp_path)
         half.bounding_box() for half in page.locator(".twins").first.locator(".item").all()
     )
     assert left["y"] == right["y"]
+    page.get_by_label("task").select_option("video")
     assert page.locator(".strip img").count() == 2 * 6
-    assert page.locator(".beside td", has_text="window.hacked").count() == 2 * 4
+    assert page.locator(".reply", has_text="window.hacked").count() >= 2 * 4
+    assert page.evaluate("[document.documentElement.scrollWidth, window.hacked]") == [360, None]
     page.close()
 
 
@@ -92,14 +93,6 @@ def test_no_media_stores_no_picture(serve, data, out):
     run(data, serve(rightly), out, no_media=True)
     assert "data:image" not in (out / "report.html").read_text()
     assert (out / "thumbnails.json").read_text() == "{}"
-
-
-def test_a_large_run_shows_a_sample_and_says_so(data, out, monkeypatch):
-    monkeypatch.setattr(thumbnails, "_MOST_ITEMS", 5)
-    score(data, ["x"] * 12, out)
-    page = (out / "report.html").read_text()
-    assert page.count("<article") == page.count("data:image") == 5
-    assert "sample of 5 of 12" in page
 
 
 def test_a_formula_stays_text_in_a_csv(tmp_path, out):

@@ -6,7 +6,7 @@ from PIL import Image
 from support.data import make_data, png, read_json, run, score
 from support.server import rightly
 
-from folkways.reporting import early_thumbnails, thumbnails
+from folkways.reporting import early_thumbnails, shown, thumbnails
 
 COUNT = 12
 
@@ -56,37 +56,34 @@ def stored(out):
     return read_json(out / "thumbnails.json")
 
 
-def made_afterwards(data, out, reply="x"):
+def made_afterwards(data, out, replies=("x",) * COUNT):
     """`score` asks no server, and so makes every thumbnail at its end."""
     scored = out.with_name("scored")
-    score(data, [reply] * COUNT, scored)
+    score(data, replies, scored)
     return stored(scored)
 
 
-@pytest.mark.parametrize("shown", [COUNT, 5])
-def test_early_thumbnails_are_the_same_and_made_once(serve, data, out, made, monkeypatch, shown):
+@pytest.mark.parametrize("room", [COUNT, 5])
+def test_early_thumbnails_are_the_same_and_made_once(serve, data, out, made, monkeypatch, room):
     def respond(call):
         made.wait()
         return rightly(call)
 
-    monkeypatch.setattr(thumbnails, "_MOST_ITEMS", shown)
+    monkeypatch.setattr(shown, "_MOST_PICTURED", room)
     assert run(data, serve(respond), out).complete
-    assert (made.late, len(stored(out))) == (0, shown)
-    assert stored(out) == made_afterwards(data, out)
+    assert (made.late, len(stored(out))) == (0, room)
+    assert stored(out) == made_afterwards(data, out, [f"thing{n}" for n in range(COUNT)])
 
 
-def test_long_replies_leave_fewer_and_larger_thumbnails(serve, data, out, made, monkeypatch):
-    reply = "x" * 100
-
+def test_misses_get_their_thumbnails_first(serve, data, out, made, monkeypatch):
     def respond(call):
         made.wait()
-        return reply
+        return "x" if call.number % 3 == 0 else rightly(call)
 
-    monkeypatch.setattr(thumbnails, "_MOST_REPLY_BYTES", 4 * len(reply))
-    monkeypatch.setattr(thumbnails, "_FEW_PICTURES", 6)
+    monkeypatch.setattr(shown, "_MOST_PICTURED", 2)
     run(data, serve(respond), out)
-    assert len(stored(out)) == 4
-    assert stored(out) == made_afterwards(data, out, reply)
+    assert set(stored(out)) == {"item0", "item3", "item6", "item9"}
+    assert all(stored(out).values())
 
 
 def test_a_picture_replaced_before_its_turn_is_asked_and_shown(serve, data, out, made):

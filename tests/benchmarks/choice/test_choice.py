@@ -7,6 +7,7 @@ from support.data import invoke, read_jsonl, write_csv, write_jsonl
 from support.server import failure
 from support.studies import Visitor, served
 from support.worlds import difference, scored
+from support.pages import packed
 
 import folkways
 from folkways.config.groups import DEMO_MODEL
@@ -152,8 +153,10 @@ def test_the_report_and_the_terminal_show_the_options_and_the_metrics(serve, tmp
     assert "consistent_accuracy" in printed
     assert "group_accuracy" in printed
     page = (out / "report.html").read_text()
-    assert "<li>&lt;b&gt;tea&lt;/b&gt; <span" in page
-    assert "Picture 2 of item q1" in page
+    task = packed(out)
+    assert "<li>&lt;b&gt;tea&lt;/b&gt; <span" in "".join(task["texts"])
+    pictures = {item[0]: len(item[2]) for group in task["groups"] for item in group}
+    assert pictures["q1"] == 2
     assert '<th scope="row">A</th><td>100.0%</td><td>50.0%</td>' in page
 
 

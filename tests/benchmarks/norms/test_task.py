@@ -5,6 +5,7 @@ import pytest
 from sklearn.metrics import confusion_matrix, f1_score
 from support.data import make_data, read_jsonl, write_jsonl
 from support.server import failure
+from support.pages import packed
 
 import folkways
 
@@ -171,4 +172,4 @@ def test_the_starter_set(serve, out):
     assert (results.metric("pair_accuracy").n, len({item["country"] for item in items})) == (48, 12)
     assert {item["pairing"] for item in items} == {"avoid+follow", "benign+follow", "avoid+benign"}
     assert {item["contrast"] for item in items} == {"object", "attribute", "spatial", "action"}
-    assert (out / "report.html").read_text().count('class="twins"') == 48
+    assert [len(group) for group in packed(out)["groups"]] == [2] * 48

@@ -146,7 +146,7 @@ def test_evidence_and_norm_scores_worked_out_by_hand(serve, tmp_path, out):
     assert (len(judge.calls), results.passed) == (5, True)
     assert not any("wrong label" in call.text or "Rating: 5" in call.text for call in judge.calls)
     assert [row["score"] for row in read_jsonl(out / "replies.jsonl")] == [1, 1, 1, 1, 0, 1, 1, 4]
-    assert re.search(r"he nods\s*<span[^>]*>3 of 5", (out / "report.html").read_text())
+    assert "evidence, 3 of 5: he nods" in (out / "report.html").read_text()
     again = folkways.score(
         "video", tmp_path / "t.csv", replies=out / "replies.jsonl", out=tmp_path / "b", **options
     )
