@@ -69,7 +69,7 @@ def norms_runs(folder):
 def video_runs(folder):
     """Only the replies without the clip are wrong."""
     with (Path(folkways.__file__).parent / "benchmarks/video/starter.csv").open() as file:
-        rows = list(csv.DictReader(file))[:2]
+        rows = list(csv.DictReader(file))
     other = {"adherence": "violation", "violation": "adherence"}
     replies = [
         {"id": row["id"], "probe": probe, "condition": condition}
@@ -247,7 +247,7 @@ def test_a_comparison_has_the_replies_of_conditions_and_of_shared_items(visit, f
     folkways.compare(folder / "current_video", out=tmp_path / "conditions")
     page = visit(tmp_path / "conditions/report.html")
     choose(page, result="lost", condition="blind", probe="classify")
-    assert tags(page) == ["right", "wrong"] * 2
+    assert tags(page) == ["right", "wrong"] * 16
 
     rows = [vqa_reply("candidate", number) for number in range(30)]
     part = scored("vqa", folder / "vqa/questions.csv", rows, tmp_path / "candidate_part")
@@ -282,7 +282,7 @@ def test_every_miss_of_6000_items_is_reached_on_a_page_of_several_runs(visit, tm
 
 @pytest.mark.parametrize(
     ("room_for_misses", "kept", "words"),
-    [(10_000, 4, "every one that has a wrong reply"), (500, 2, "2 of the 4 that have a wrong")],
+    [(10_000, 4, "every one that has a wrong reply"), (600, 2, "2 of the 4 that have a wrong")],
 )
 def test_a_full_page_keeps_misses_and_says_so(data, out, monkeypatch, room_for_misses, kept, words):
     monkeypatch.setattr(shown, "_MOST_BYTES", 500)

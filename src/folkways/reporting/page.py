@@ -12,16 +12,22 @@ from folkways.core.metric import OF_RESPONSE
 from folkways.core.wording import amount, count, listing, metric_words, p_value, percent, points
 from folkways.reporting.country_cards import country_cards
 from folkways.reporting.decision import decide_run
-from folkways.reporting.findings import headlines, is_real, language_sentence, language_words, paired_language_gaps
+from folkways.reporting.findings import (
+    headlines,
+    is_real,
+    language_sentence,
+    language_words,
+    paired_language_gaps,
+)
 from folkways.reporting.links import downloads, evidence_address, replies_address
 from folkways.reporting.options import option_places
+from folkways.reporting.overview import Overview
 from folkways.reporting.replies import packed_replies
 from folkways.reporting.shown import MIDDLE_GRADE
 from folkways.reporting.terms import condition_meaning, meaning
-from folkways.stats.intervals import ALPHA
-from folkways.reporting.overview import Overview
 from folkways.reporting.view import RunView
 from folkways.stats.gaps import MIN_CLUSTERS
+from folkways.stats.intervals import ALPHA
 from folkways.storage.folder import Run
 from folkways.storage.marks import sealed
 from folkways.storage.results import Audit, Comparison
@@ -43,13 +49,17 @@ def render_report(
     overview = overview or Overview.of_one(runs[0])
     if decision is None and is_one_run:
         decision = decide_run(runs[0].results)
-    page = _environment().get_template("report.html").render(
-        _of_every_page(overview, with_media),
-        is_one_run=is_one_run,
-        decision=decision or Decision(headline=_models(overview)),
-        analyses=audit.analyses if audit else [],
-        suspects=audit.suspects if audit else [],
-        stopped=audit.stopped if audit else [],
+    page = (
+        _environment()
+        .get_template("report.html")
+        .render(
+            _of_every_page(overview, with_media),
+            is_one_run=is_one_run,
+            decision=decision or Decision(headline=_models(overview)),
+            analyses=audit.analyses if audit else [],
+            suspects=audit.suspects if audit else [],
+            stopped=audit.stopped if audit else [],
+        )
     )
     return sealed(page)
 

@@ -79,7 +79,9 @@ def _costs(run: Run) -> pl.DataFrame:
     """Give each item's group, the bytes of its replies, and whether any missed or failed."""
     size = pl.lit(_BYTES_A_REPLY, pl.Int64)
     for name in {"reply", "verdict_reason"} & set(run.replies.columns):
-        size += pl.col(name).cast(pl.String).str.len_bytes().clip(0, _MOST_BYTES_A_TEXT).fill_null(0)
+        size += (
+            pl.col(name).cast(pl.String).str.len_bytes().clip(0, _MOST_BYTES_A_TEXT).fill_null(0)
+        )
     has_miss = is_miss(run) | has_outcome(Outcome.ERROR)
     replies = run.replies.select("id", bytes=size, has_miss=has_miss)
     costs = replies.group_by("id").agg(pl.sum("bytes"), pl.col("has_miss").any())

@@ -4,10 +4,10 @@ import random
 import pytest
 from support.choices import OPTIONS, choosing, questions, run, shown, with_pictures
 from support.data import invoke, read_jsonl, write_csv, write_jsonl
+from support.pages import packed
 from support.server import failure
 from support.studies import Visitor, served
 from support.worlds import difference, scored
-from support.pages import packed
 
 import folkways
 from folkways.config.groups import DEMO_MODEL

@@ -4,8 +4,8 @@ import re
 import pytest
 from sklearn.metrics import confusion_matrix, f1_score
 from support.data import make_data, read_jsonl, write_jsonl
-from support.server import failure
 from support.pages import packed
+from support.server import failure
 
 import folkways
 

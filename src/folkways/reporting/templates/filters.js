@@ -54,7 +54,7 @@ function meaningsOf(task, filters, general) {
     isChange(filters.result) && ["Lost, gained", `scored below, or above, ${base} on the same item.`],
     task.hasPairs && ["Pairs", "both halves are shown if either matches."],
     conditions.length > 1 && ["Condition", general.condition],
-    ...conditions.filter(([, meaning]) => meaning),
+    ...conditions.filter(([name, meaning]) => meaning && name === (filters.condition ?? name)),
     distinct(task.kinds.map((kind) => kind.probe)).length > 1 && ["Probe", general.probe],
   ];
   return terms.filter(Boolean).flatMap(([term, meaning]) => [element("dfn", {}, term), `: ${meaning} `]);
