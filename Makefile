@@ -38,6 +38,7 @@ bench: setup llamacpp .venv/peers/bin/inspect
 	$(if $(WORDS),$(BIN)/python perf/words.py $(WORDS))
 	$(BIN)/python perf/intervals.py
 	$(BIN)/python perf/verdicts.py
+	$(BIN)/python perf/gates.py
 	$(BIN)/python perf/frames.py
 	$(BIN)/python perf/reading.py
 	$(BIN)/python perf/entailment.py

@@ -13,12 +13,18 @@ from folkways.storage.results import CacheInfo
 
 
 @command(CacheConfig)
-def cache(action: Literal["info", "clear"], *, model: str | None = None) -> CacheInfo:
-    """Show the reply cache, or clear it: all of it, or one model's replies."""
-    config = CacheConfig.of(action=action, model=model)
+def cache(
+    action: Literal["info", "clear"],
+    *,
+    model: str | None = None,
+    deployment: str | None = None,
+    base_url: str | None = None,
+) -> CacheInfo:
+    """Show the reply cache, or clear it: all of it, or one model's, release's or server's part."""
+    config = CacheConfig.of(action=action, model=model, deployment=deployment, base_url=base_url)
     from folkways.storage.cache import cache_info, clear_cache
 
-    return clear_cache(config.model) if config.action == "clear" else cache_info(config.model)
+    return clear_cache(config) if config.action == "clear" else cache_info(config)
 
 
 @command(PromptsConfig)

@@ -10,11 +10,12 @@ from folkways.auditing.analyses import analyse
 from folkways.auditing.lineup import Member, lineups_of
 from folkways.auditing.suspects import SUSPECTS, suspect_table
 from folkways.auditing.traits import Traits
-from folkways.comparison.report import read_overview, render_overview
+from folkways.comparison.report import render_overview
 from folkways.config.measuring import RunConfig
 from folkways.core.errors import InputError
 from folkways.core.wording import listing
 from folkways.data.dataset import Dataset
+from folkways.reporting.overview import Overview
 from folkways.reporting.tables import exported_tables, may_be_exported
 from folkways.storage.files import Content
 from folkways.storage.folder import REPORT
@@ -28,9 +29,13 @@ _TABLES = "tables"
 
 class AuditOutput:
     def __init__(
-        self, folder: Path, runs: Sequence[RunConfig], plan: Path | None, overwrite: bool
+        self,
+        folder: Path,
+        runs: Sequence[RunConfig],
+        beside: Sequence[Path | None],
+        overwrite: bool,
     ) -> None:
-        """Refuse a folder with anything in it but this audit, its plan and its data."""
+        """Refuse a folder with anything in it but this audit, its data and what is `beside` it."""
         self._folder = folder
         self._earlier = _read_audit(folder)
         self._guard = Guard(folder, overwrite, self._recognise)
@@ -47,7 +52,7 @@ class AuditOutput:
             return
 
         expected = {run.output.out.parent.name for run in runs}
-        for path in filter(None, [plan, *(Path(run.dataset.data) for run in runs)]):
+        for path in filter(None, [*beside, *(Path(run.dataset.data) for run in runs)]):
             if path.exists() and path.resolve().is_relative_to(folder.resolve()):
                 expected.update(path.resolve().relative_to(folder.resolve()).parts[:1])
         if others := [name for name in self._guard.others() if name not in expected]:
@@ -59,6 +64,7 @@ class AuditOutput:
     def write(
         self,
         audit: Audit,
+        overview: Overview,
         traits: Sequence[Traits],
         datasets: Sequence[Dataset | None],
         no_media: bool,
@@ -67,7 +73,6 @@ class AuditOutput:
 
         `traits` and `datasets` are in the order of its runs.
         """
-        overview = read_overview(audit.folders)
         runs = zip(audit.folders, overview.in_order, traits, datasets, strict=True)
         lineups = lineups_of(
             [
@@ -90,7 +95,7 @@ class AuditOutput:
         earlier = self._earlier_tables()
         self._guard.adopt(earlier)
         earlier += [name for name in self._guard.listed if name.startswith(f"{SUSPECTS}/")]
-        page = render_overview(overview, no_media, audit)
+        page = render_overview(overview, no_media, audit, audit.decision)
         self._guard.write({REPORT: page, **files, _AUDIT: audit.model_dump_json(indent=2) + "\n"})
         self._guard.remove(name for name in earlier if name not in files)
         self._guard.tidy()

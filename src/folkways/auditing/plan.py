@@ -1,5 +1,6 @@
 """An audit's plan: from TOML or a dict to the config of each run."""
 
+import logging
 import os
 import re
 import tomllib
@@ -13,7 +14,7 @@ from typing import Any
 
 from folkways.auditing import traits
 from folkways.config.groups import CostConfig, GateConfig
-from folkways.config.measuring import RunConfig
+from folkways.config.measuring import AuditConfig, CompareConfig, RunConfig
 from folkways.core.errors import InputError, unknown
 from folkways.core.hashing import digest
 from folkways.core.paths import expand_home
@@ -23,9 +24,13 @@ from folkways.loading.backends import provider_of
 from folkways.loading.items import STARTER
 
 EXAMPLE = files(__package__).joinpath("example.toml").read_text("utf-8")
-_KEYS = [key for key in RunConfig.options() if key not in ("out", "overwrite", "dry_run", "export")]
+_OF_THE_WHOLE = ("baseline", "summary")
+_OF_THE_COMMAND = ("out", "overwrite", "dry_run", "export", "summary")
+_KEYS = [key for key in RunConfig.options() if key not in _OF_THE_COMMAND]
 _PATHS = ("data", "prompts", "system", "lexicon", "media_root", "human_labels")
 _GATES = ("fail_under", "fail_over", "require_country")
+_OF_GATED_RUNS = (*_GATES, "gate_on", "stop_early")
+_NO_WORSE = "no_worse"
 _LONGEST_FOLDER_NAME = 80
 
 Keywords = dict[str, Any]
@@ -39,6 +44,30 @@ class Plan:
     tasks: list[Keywords]
     home: Path
     """The folder that its paths start from."""
+    baseline: int | None = None
+    """The place among `models` of the one that the others must be no worse than."""
+    summary: Path | None = None
+
+    def names_of_runs(self) -> list[str | None]:
+        """The name that the plan gives each run's model, in the order of `runs_of`."""
+        names = [str(model["name"]) if "name" in model else None for model in self.models]
+        return names * len(self.tasks)
+
+    def baselines_of_runs(self) -> list[int | None]:
+        """The place of each run's baseline among the runs. A baseline has none."""
+        return [
+            None if self.baseline in (None, at) else task * len(self.models) + (self.baseline or 0)
+            for task in range(len(self.tasks))
+            for at in range(len(self.models))
+        ]
+
+    def no_worse_of_runs(self) -> list[list[str]]:
+        """Each run's gates against the baseline. Those of the plan, model and task add up."""
+        return [
+            [] if at == self.baseline else _no_worse(self.shared, model, task)
+            for task in self.tasks
+            for at, model in enumerate(self.models)
+        ]
 
     def traits_of_runs(self) -> list[traits.Traits]:
         """The traits of each run's model, in the order of `runs_of`."""
@@ -54,12 +83,18 @@ def parse_plan(text: str, home: Path) -> Plan:
 
 
 def make_plan(table: Mapping[str, Any], home: Path) -> Plan:
-    shared = _checked(_as_in_toml(table), ("models", "tasks"))
+    shared = _checked(_as_in_toml(table), ("models", "tasks", *_OF_THE_WHOLE))
     CostConfig.of(max_cost=shared.get("max_cost"))  # it limits the whole, whatever each run's is
     models = _entries(shared.pop("models", None), "model", traits.KEYS)
     traits.warn_of_unused(traits.read_traits(models))
     tasks = _entries(shared.pop("tasks", None), "task")
-    return Plan(shared, models, tasks, home)
+    baseline = _baseline(shared.pop("baseline", None), models)
+    if baseline is None and _no_worse(shared, *models, *tasks):
+        raise InputError(
+            'no_worse needs baseline = "NAME" at the top, which names one of [[models]].'
+        )
+    summary = AuditConfig.of(summary=_located(home, shared.pop("summary", None))).summary
+    return Plan(shared, models, tasks, home, baseline, summary)
 
 
 def runs_of(plan: Plan, out: Path, fixed: Keywords) -> Iterator[RunConfig]:
@@ -67,8 +102,10 @@ def runs_of(plan: Plan, out: Path, fixed: Keywords) -> Iterator[RunConfig]:
     task_folders = _folder_names(plan.tasks, "task")
     model_folders = _folder_names(plan.models, "model")
     for task, task_folder in zip(plan.tasks, task_folders, strict=True):
-        for model, model_folder in zip(plan.models, model_folders, strict=True):
+        for at, (model, model_folder) in enumerate(zip(plan.models, model_folders, strict=True)):
             keywords = _keywords(plan, task, model, model_folder) | fixed
+            if at == plan.baseline:
+                keywords = {key: keywords[key] for key in keywords if key not in _OF_GATED_RUNS}
             try:
                 yield RunConfig.of(**keywords, out=out / task_folder / model_folder)
             except InputError as error:
@@ -77,7 +114,7 @@ def runs_of(plan: Plan, out: Path, fixed: Keywords) -> Iterator[RunConfig]:
 
 def _keywords(plan: Plan, task: Keywords, model: Keywords, model_folder: str) -> Keywords:
     """A task's options override a model's, and those the plan's. Gates add up."""
-    keywords = plan.shared | _options(model) | _options(task)
+    keywords = _options(plan.shared) | _options(model) | _options(task)
     if "data" not in keywords:
         raise InputError(f'The task {task["task"]} needs data = "...".')
     # Or each model would be judged on its own server, by whatever has that name there.
@@ -94,6 +131,33 @@ def _keywords(plan: Plan, task: Keywords, model: Keywords, model_folder: str) ->
             raise InputError('Verdicts are on one model. Write human_labels = "graded/{model}".')
         keywords["human_labels"] = labels.replace("{model}", model_folder)
     return _with_paths_from(plan.home, keywords)
+
+
+def _no_worse(*parts: Keywords) -> list[str]:
+    layers = (CompareConfig.of(no_worse=part.get(_NO_WORSE)) for part in parts)
+    return [gate for layer in layers for gate in layer.no_worse]
+
+
+def _baseline(given: object, models: Sequence[Keywords]) -> int | None:
+    """Find the baseline among the models, by its name or else by its spec."""
+    if given is None:
+        return None
+    names = [str(model.get("name", model["model"])) for model in models]
+    specs = [model["model"] for model in models]
+    wanted = str(given).strip().casefold()
+    for spellings in (names, specs):
+        places = [at for at, name in enumerate(spellings) if name.casefold() == wanted]
+        if len(places) > 1:
+            raise InputError(f"baseline: several models are {given}. Give each a name of its own.")
+        if places:
+            break
+    else:
+        raise unknown("baseline", str(given), names)
+    if len(models) < 2:
+        raise InputError("The plan has no model beside its baseline.")
+    for key in {*_OF_GATED_RUNS, _NO_WORSE} & set(models[places[0]]):
+        logging.getLogger("folkways").warning("%s has no effect: a baseline is not gated.", key)
+    return places[0]
 
 
 def _as_in_toml(value: Any) -> Any:
@@ -125,8 +189,10 @@ def _checked(table: Mapping[str, Any], further: Sequence[str]) -> Keywords:
     for key in keywords:
         if key in traits.KEYS and key not in further:
             raise InputError(f"{key} belongs under one of [[models]].")
-        if key not in (*_KEYS, *further):
-            raise unknown("key in the plan", key, (*further, *_KEYS))
+        if key in _OF_THE_WHOLE and key not in further:
+            raise InputError(f"{key} belongs at the top of the plan, above the first [[...]].")
+        if key not in (*_KEYS, _NO_WORSE, *further):
+            raise unknown("key in the plan", key, (*further, _NO_WORSE, *_KEYS))
     return keywords
 
 
@@ -144,7 +210,8 @@ def _folder_names(entries: Sequence[Keywords], key: str) -> list[str]:
     plain = [_folder_name(str(entry.get("name", entry[key]))) or key for entry in entries]
     folded = [name.casefold() for name in plain]
     # A model's traits decide nothing of its runs, so giving them moves no folder.
-    entries = [{k: v for k, v in entry.items() if k not in traits.KEYS} for entry in entries]
+    left_out = (*traits.KEYS, _NO_WORSE)
+    entries = [{k: v for k, v in entry.items() if k not in left_out} for entry in entries]
     names = [
         name if folded.count(name.casefold()) == 1 else f"{name}-{digest(str(entry))[:6]}"
         for name, entry in zip(plain, entries, strict=True)

@@ -7,10 +7,15 @@ from dataclasses import replace
 from itertools import compress
 from pathlib import Path
 
+from folkways.auditing.baseline import Baseline, held_to
+from folkways.auditing.decision import decide_audit, decide_unwritten
 from folkways.auditing.judges import Judges
 from folkways.auditing.output import AuditOutput
 from folkways.auditing.plan import EXAMPLE, Plan, make_plan, parse_plan, runs_of
 from folkways.auditing.trial import try_model
+from folkways.comparison.names import short_names
+from folkways.comparison.no_worse import parse_no_worse
+from folkways.comparison.report import read_overview
 from folkways.config.base import warn_unused
 from folkways.config.measuring import AuditConfig, RunConfig
 from folkways.core.errors import InputError, ModelError
@@ -22,8 +27,9 @@ from folkways.evaluation.prepare import PreparedRun, prepare_run
 from folkways.evaluation.run import execute
 from folkways.evaluation.selection import ItemCache
 from folkways.judges.base import JudgeError
+from folkways.reporting.summary import claim_summary, write_summary
 from folkways.storage.lock import locked
-from folkways.storage.results import Audit
+from folkways.storage.results import Audit, Results
 
 
 def run_plan(config: AuditConfig) -> Audit:
@@ -54,28 +60,64 @@ def _plan_file(config: AuditConfig) -> Path | None:
 
 
 def planned_runs(plan: Plan, config: AuditConfig) -> list[RunConfig]:
-    shared = ("overwrite", "no_media", "dry_run", "no_cache", "batch_api")
-    flags = [name for name in config.given() if name in shared]
-    return list(runs_of(plan, config.out or Path(), dict.fromkeys(flags, True)))
+    shared = set(RunConfig.options()) - {"out", "summary", "max_cost"}
+    given = config.values()
+    fixed = {name: given[name] for name in config.given() if name in shared}
+    return list(runs_of(plan, config.out or Path(), fixed))
 
 
 def run_audit(
     plan: Plan, runs: Sequence[RunConfig], config: AuditConfig, max_cost: float | None
 ) -> Audit:
+    names = _names(plan, runs)
+    baselines = {
+        at: Baseline(names[at], runs[at].output.out)
+        for at in plan.baselines_of_runs()
+        if at is not None
+    }
     if config.cost.dry_run:
-        return _unless_stopped(_run_all(runs, _prepare(runs), max_cost))
+        config.drop_unused({"summary": "a dry run decides nothing"})
+        prepared = _prepare(plan, runs, baselines)
+        return _unless_stopped(_run_all(runs, prepared, baselines, max_cost))
     out = config.out or Path()
+    summary = config.summary or plan.summary
     with locked(out):
-        output = AuditOutput(out, runs, _plan_file(config), config.overwrite)
-        prepared = _prepare(runs)
+        output = AuditOutput(out, runs, [_plan_file(config), summary], config.overwrite)
+        if summary:
+            claim_summary(summary, config.overwrite)
+        prepared = _prepare(plan, runs, baselines)
         datasets = [_data_to_rate(run) for run in prepared]
-        audit = _run_all(runs, prepared, max_cost)
+        audit = _run_all(runs, prepared, baselines, max_cost)
+        audit.baseline = next((baseline.name for baseline in baselines.values()), None)
+        made = [run.output.out in audit.folders for run in runs]
+        unfinished = {name for name, is_made in zip(names, made, strict=True) if not is_made}
         # Otherwise the page would show earlier figures beside today's gates.
         if all(run.is_written for run in audit.runs):
-            made = [run.output.out in audit.folders for run in runs]
             traits = list(compress(plan.traits_of_runs(), made))
-            output.write(audit, traits, list(compress(datasets, made)), config.no_media)
+            folders = [baseline.folder for baseline in baselines.values()]
+            overview = read_overview(audit.folders)
+            audit.decision = decide_audit(audit, overview, folders, unfinished)
+            output.write(audit, overview, traits, list(compress(datasets, made)), config.no_media)
+        else:
+            audit.decision = decide_unwritten(audit, list(compress(names, made)), unfinished)
+        if summary:
+            write_summary(summary, config.overwrite, audit.decision)
     return _unless_stopped(audit)
+
+
+def _names(plan: Plan, runs: Sequence[RunConfig]) -> list[str]:
+    """Name each run's model as its page will: as the plan does, or by the end of its spec."""
+    short = short_names({run.model for run in runs})
+    models = runs[: len(plan.models)]
+    given = zip(plan.names_of_runs(), models, strict=False)
+    plain = [name or short[run.model] for name, run in given]
+    names = [
+        name if plain.count(name) == 1 else f"{name} ({run.deployment or run.output.out.name})"
+        for name, run in zip(plain, models, strict=True)
+    ]
+    if len(set(names)) < len(names):
+        names = [run.output.out.name for run in models]
+    return names * len(plan.tasks)
 
 
 def _unless_stopped(audit: Audit) -> Audit:
@@ -92,7 +134,10 @@ def _data_to_rate(run: PreparedRun) -> Dataset | None:
 
 
 def _run_all(
-    runs: Sequence[RunConfig], prepared: list[PreparedRun], max_cost: float | None
+    runs: Sequence[RunConfig],
+    prepared: list[PreparedRun],
+    baselines: dict[int, Baseline],
+    max_cost: float | None,
 ) -> Audit:
     """Make each run, but those whose model or judge has stopped. Raises if none could be made."""
     budgets = [Budget() for _ in runs]
@@ -114,15 +159,22 @@ def _run_all(
 
     audit = Audit()
     errors: dict[str, ModelError] = {}
-    for at, (run, model) in enumerate(zip(runs, models, strict=True)):
-        ready = prepared.pop(0)  # so that its memory is freed
+    waiting = dict(enumerate(prepared))
+    prepared.clear()  # so that each run's memory is freed once it is made
+    made: dict[int, Results] = {}
+    for turn, at in enumerate(sorted(waiting, key=lambda at: at not in baselines), 1):
+        run = runs[at]
+        model = models[at]
+        ready = waiting.pop(at)
         name = f"{run.asking.task} on {run.model}"
         if model in errors or judges.leave_out(ready, name):
             continue
-        print(printable(f"Run {at + 1} of {len(runs)}: {name}"), file=sys.stderr)
+        title = f"{run.asking.task} on {ready.evaluation.name or run.model}"
+        print(printable(f"Run {turn} of {len(runs)}: {title}"), file=sys.stderr)
         try:
-            audit.runs.append(execute(ready, budget_of(at)))
-            audit.folders.append(run.output.out)
+            made[at] = execute(ready, budget_of(at))
+            if at in baselines:
+                baselines[at].results = made[at]
         except JudgeError as error:
             judges.note(ready, error)
             judges.leave_out(ready, name)
@@ -131,6 +183,8 @@ def _run_all(
             audit.stopped.append(f"The audit lacks {name}, and that model's later runs. {error}")
             if len(errors) < len(set(models)):
                 logging.getLogger("folkways").warning("%s", audit.stopped[-1])
+    audit.runs = [made[at] for at in sorted(made)]
+    audit.folders = [runs[at].output.out for at in sorted(made)]
     lacking = judges.what_is_lacking()
     audit.stopped += lacking
     if audit.stopped and not audit.runs:
@@ -149,13 +203,24 @@ def _runs_to_try(
     return list(first.values()) if len(set(models)) > 1 else []
 
 
-def _prepare(runs: Sequence[RunConfig]) -> list[PreparedRun]:
+def _prepare(
+    plan: Plan, runs: Sequence[RunConfig], baselines: dict[int, Baseline]
+) -> list[PreparedRun]:
     """Prepare every run, so that each fault of the plan shows before the first request."""
     cache = ItemCache()
     prepared = []
-    for run in runs:
+    names = _names(plan, runs)
+    is_named = any(plan.names_of_runs()) or baselines
+    against = zip(plan.baselines_of_runs(), plan.no_worse_of_runs(), strict=True)
+    for run, name, (baseline, no_worse) in zip(runs, names, against, strict=True):
         try:
-            prepared.append(prepare_run(run, cache))
+            gates = parse_no_worse(no_worse)
+            ready = prepare_run(run, cache, gates)
+            if is_named:
+                ready = replace(ready, evaluation=replace(ready.evaluation, name=name))
+            if baseline is not None and gates:
+                ready = held_to(ready, name, gates, baselines[baseline])
+            prepared.append(ready)
         except InputError as error:
             raise InputError(f"{run.asking.task} on {run.model}: {error}") from None
     _warn_of_unused(runs, prepared)

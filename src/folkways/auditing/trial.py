@@ -11,10 +11,10 @@ from folkways.engine.cache import ReplyCache
 from folkways.engine.cost import Budget
 from folkways.engine.engine import Engine
 from folkways.engine.false_start import is_still_thinking
-from folkways.evaluation.output import holding_output
+from folkways.evaluation.output import engine_of, holding_output
 from folkways.evaluation.prepare import PreparedRun
+from folkways.evaluation.run import first_sample
 from folkways.judges.graded import ModelJudge
-from folkways.loading.backends import open_engine
 
 _MOST_IN_A_CALL = 8
 
@@ -24,11 +24,10 @@ def try_model(run: PreparedRun, budget: Budget) -> None:
 
     Raises `ModelError` if no request could succeed.
     """
-    config = run.evaluation.config
     name = run.model.name
     with (
         holding_output(run.evaluation),
-        open_engine(config.cost, config.output.out, budget) as engine,
+        engine_of(run.evaluation, budget) as engine,
     ):
         requests = _first_call(run, engine)
         asked = engine.ask(run.model, requests, 0, f"Trying {name}", run.generation.price)
@@ -51,7 +50,7 @@ def try_judge(run: PreparedRun, judge: ModelJudge, budget: Budget) -> bool:
         return False
     with (
         holding_output(run.evaluation),
-        open_engine(config.cost, config.output.out, budget) as engine,
+        engine_of(run.evaluation, budget) as engine,
         closing(ReplyCache(None)) as empty,
     ):
         # Requests that wait for transcripts are not known yet.
@@ -63,7 +62,7 @@ def try_judge(run: PreparedRun, judge: ModelJudge, budget: Budget) -> bool:
 
 def _first_call(run: PreparedRun, engine: Engine) -> list[tuple[int, Request]]:
     """Find the first request that is not cached, and those that would be sent with it."""
-    workload = run.evaluation.workload
+    workload = first_sample(run.evaluation)
     generation = run.generation
     keys = workload.keys(generation.samples)
     requests = workload.requests(keys, generation.decoding, generation.system)

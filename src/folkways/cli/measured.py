@@ -4,6 +4,7 @@ from rich.console import Console
 
 from folkways.cli.analyses import print_analyses
 from folkways.cli.console import decimals, print_table, warn
+from folkways.cli.decided import print_decision
 from folkways.core.metric import (
     BLANK,
     CONSISTENT_ACCURACY,
@@ -13,9 +14,12 @@ from folkways.core.metric import (
     WORDING_SPREAD,
     Metric,
 )
+from folkways.core.problem import Problem
 from folkways.core.wording import count, listing
+from folkways.reporting.claims import TOLD, source_words
+from folkways.reporting.decision import decide_run
 from folkways.reporting.findings import language_sentence, with_interval
-from folkways.storage.results import Audit, DryRun, Results
+from folkways.storage.results import Audit, Detection, DryRun, Results
 from folkways.validation.results import JudgeDryRun
 
 # By metric and probe. The report has the others.
@@ -32,28 +36,52 @@ _SHOWN_BY_DIMENSION = {
     ("refusal_rate", "all"),
     (WORDING_SPREAD, "all"),
 }
+_ONLY_ON_THE_PAGE = ("few_items", "sample")
 # More would not fit a terminal's width.
 _CONDITIONS_BY_CULTURE = 2
 
 
-def print_audit(out: Console, audit: Audit) -> None:
+def print_audit(out: Console, audit: Audit, is_demo: bool) -> None:
+    """Print the decision. Each run's tables are on the page, and for the demo its warnings too."""
     for run in audit.runs:
         if isinstance(run, DryRun):
-            out.print(f"{run.task}, {run.model}", style="bold")
+            out.print(f"{run.task}, {run.name or run.model}", style="bold")
             print_dry_run(out, run.model_copy(update={"example": None}))
-        else:
-            print_run(out, run)
-    print_analyses(out, audit)
-    gates = [gate for run in audit.runs for gate in run.gates]
-    if gates:
-        passed = [gate for gate in gates if gate.passed]
-        out.print(f"{len(passed)} of {count(len(gates), 'gate')} passed.", style="bold")
+    if audit.decision is None:
+        return
+    print_decision(out, audit.decision)
+    if not is_demo:
+        print_analyses(out, audit)
+        warn(_grave_warnings(audit))
     if audit.report:
         out.print(f"Report: {audit.report}")
 
 
+def _grave_warnings(audit: Audit) -> list[Problem]:
+    """Give each warning once, with the runs that it is about."""
+    runs_of: dict[tuple[str, str, str], list[str]] = {}
+    problems = {}
+    for run in audit.runs:
+        for warning in run.warnings:
+            if warning.kind not in (*TOLD, *_ONLY_ON_THE_PAGE):
+                key = (warning.kind, warning.severity, warning.message)
+                runs_of.setdefault(key, []).append(f"{run.task} on {run.name or run.model}")
+                problems[key] = warning
+    return [
+        warning.model_copy(update={"message": f"{listing(runs_of[key], 2)}: {warning.message}"})
+        for key, warning in problems.items()
+    ]
+
+
 def print_run(out: Console, results: Results) -> None:
-    """Print a run's main metrics, the cultures that lag, its outcomes, gates and warnings."""
+    """Print the decision on a run, and then its main metrics, outcomes and warnings."""
+    decision = decide_run(results)
+    told_below = ("score", "caution")
+    if results.gates or any(claim.is_loss for claim in decision.claims):
+        print_decision(out, decision, but=told_below)
+        out.print()
+    elif source := source_words(results):
+        out.print(f"{source[0].upper()}{source[1:]}.")
     out.print(f"{results.task}, {results.model}, {count(results.items, 'item')}", style="bold")
     if "dimension" in results.headline.slice:
         _print_dimensions(out, results)
@@ -73,9 +101,6 @@ def print_run(out: Console, results: Results) -> None:
         out.print(f"{reader} read {asked}, and changed {results.reader.changed:,}.")
     outcomes = [f"{number:,} {name}" for name, number in results.outcomes.items() if number]
     out.print(f"Outcomes: {', '.join(outcomes)}")
-    for gate in results.gates:
-        verdict = "Passed" if gate.passed else "FAILED"
-        out.print(f"{verdict}: {gate.gate}: {gate.reason}.")
     warn(results.warnings)
 
 
@@ -86,6 +111,8 @@ def print_dry_run(out: Console, plan: DryRun | JudgeDryRun) -> None:
             out.print(f"The judge would be asked at most {count(plan.judge_requests, 'time')}.")
         margins = [[name, _margin(width)] for name, width in plan.interval_width.items()]
         print_table(out, ["", "95% interval at a score of 50%"], margins)
+        if plan.detection:
+            out.print(_power_sentence(plan, plan.detection))
         warn(plan.warnings)
     if plan.estimated_cost is None:
         out.print("Pass --price IN,OUT for an estimate of the cost.")
@@ -94,6 +121,24 @@ def print_dry_run(out: Console, plan: DryRun | JudgeDryRun) -> None:
     if plan.example:
         out.print(f"\nThe first request:\n{plan.example}\n")
     out.print("Dry run: nothing was asked or written.")
+
+
+def _power_sentence(plan: DryRun, detection: Detection) -> str:
+    (_, clusters), *cultures = detection.clusters.items()
+    needed = plan.clusters_needed or 0
+    sentences = [
+        f"This data {'can' if plan.can_detect else 'cannot'} show a difference of "
+        f"{detection.size:g} between two models four times in five: that takes about {needed:,} "
+        f"independent items (clusters), and it has {clusters:,}."
+    ]
+    if (least := detection.detectable["overall"]) and least < 1:
+        sentences.append(f"The least that it can show is {least:.3f}.")
+    if small := [name for name, own in cultures if own < needed]:
+        sentences.append(f"Too few for a test of their own: {listing(small)}.")
+    sentences.append(
+        "Models that miss the same items need fewer: run both with --limit, and compare --detect."
+    )
+    return " ".join(sentences)
 
 
 def _print_dimensions(out: Console, results: Results) -> None:

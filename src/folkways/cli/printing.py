@@ -10,6 +10,7 @@ from rich.console import Console
 
 from folkways.cli.checked import print_check, print_judge_agreement, print_rater_agreement
 from folkways.cli.console import Output, print_table, warn
+from folkways.cli.decided import print_decision
 from folkways.cli.made import print_data_set, print_study, print_training
 from folkways.cli.measured import print_audit, print_dry_run, print_run
 from folkways.core.wording import count
@@ -37,6 +38,8 @@ def exit_code(result: object) -> int:
             # The lowest wins, as a gate says little while a run is incomplete.
             failures = {exit_code(run) for run in result.runs} - {_SUCCESS}
             return min(failures, default=_SUCCESS)
+        case Comparison() if result.gates and not result.passed:
+            return _GATE_FAILED if result.complete else _INCOMPLETE
         case JudgeResult() if result.failed:
             return _INCOMPLETE
         case DataSet() if not result.complete:
@@ -64,7 +67,7 @@ def print_result(result: object, arguments: Mapping[str, Any], quietly: bool) ->
         case Audit(example=str(plan)):
             out.print(plan, end="")
         case Audit():
-            print_audit(out, result)
+            print_audit(out, result, is_demo="plan" not in arguments)
         case CheckResult():
             print_check(out, result)
         case JudgeResult():
@@ -72,6 +75,9 @@ def print_result(result: object, arguments: Mapping[str, Any], quietly: bool) ->
         case RaterAgreement():
             print_rater_agreement(out, result)
         case Comparison():
+            if result.decision and len(arguments["runs"]) > 1:
+                print_decision(out, result.decision, but=("score", "caution"))
+                out.print()
             out.print("\n\n".join(result.summary))
             warn(result.warnings)
             if arguments["out"]:

@@ -11,6 +11,7 @@ from folkways.core.metric import CORRECTED, OF_SKILL
 from folkways.data.tables.cells import merge_spellings
 from folkways.loading.slices import read_by
 from folkways.stats.differences import Contrast, contrasts, holm
+from folkways.stats.intervals import ALPHA
 from folkways.stats.measure import Measure
 from folkways.storage.folder import Run
 from folkways.storage.results import Difference
@@ -86,8 +87,19 @@ def measures_of(task: Task, side: Side) -> dict[MeasureKey, Measure]:
     return found
 
 
-def differences(task: Task, side: Side, first: Side, is_one_run: bool) -> Iterator[Difference]:
-    """Test each metric, overall and by slice. One run is tested against its first condition."""
+def differences(
+    task: Task,
+    side: Side,
+    first: Side,
+    is_one_run: bool,
+    by: Sequence[str] | None = None,
+    alpha: float = ALPHA,
+) -> Iterator[Difference]:
+    """Test each metric, overall and by each slice or those in `by`.
+
+    One run is tested against its first condition.
+    """
+    slices = [*first.slices, *first.crossings] if by is None else by
     ours = measures_of(task, side)
     theirs = measures_of(task, replace(first, sampling_weights=side.sampling_weights))
     for condition, against in _condition_pairs(side, first, is_one_run):
@@ -95,10 +107,7 @@ def differences(task: Task, side: Side, first: Side, is_one_run: bool) -> Iterat
         for key, other in theirs.items():
             one = ours.get(key._replace(condition=condition))
             if key.condition == against and one is not None:
-                tested[key] = (
-                    list(contrasts(one, other, [*first.slices, *first.crossings])),
-                    other.within,
-                )
+                tested[key] = (list(contrasts(one, other, slices, alpha)), other.within)
         corrected = corrected_rows(side.run, condition)
         if found := list(corrected_contrasts(corrected, corrected_rows(first.run, against))):
             tested[MeasureKey(corrected[0].probe, against, CORRECTED)] = (found, {})
@@ -123,6 +132,7 @@ def differences(task: Task, side: Side, first: Side, is_one_run: bool) -> Iterat
                     run_value=contrast.one,
                     against_value=contrast.other,
                     wordings=contrast.wordings,
+                    spread=contrast.spread,
                 )
 
 
@@ -137,8 +147,10 @@ def headline_contrast(one: Run, other: Run) -> Contrast | None:
     if all(corrected):
         return next(corrected_contrasts(*corrected))
     key = MeasureKey(headline.probe, str(headline.condition), headline.name)
-    mine = measures_of(task, make_side("", one, other, task)).get(key)
-    theirs = measures_of(task, make_side("", other, other, task)).get(key)
+    side = make_side("", one, other, task)
+    first = replace(make_side("", other, other, task), sampling_weights=side.sampling_weights)
+    mine = measures_of(task, side).get(key)
+    theirs = measures_of(task, first).get(key)
     return next(contrasts(mine, theirs, []), None) if mine and theirs else None
 
 

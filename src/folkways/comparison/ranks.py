@@ -6,6 +6,7 @@ from itertools import combinations
 from typing import NamedTuple
 
 from folkways.comparison.corrected import corrected_rows
+from folkways.comparison.names import short_names, titles_of
 from folkways.comparison.pairing import headline_contrast
 from folkways.comparison.warnings import differing_settings, is_read_alike
 from folkways.core.hashing import digest
@@ -29,14 +30,15 @@ class _Rank(NamedTuple):
     is_tied: bool = False
 
 
-def make_overview(named: Sequence[tuple[str, Run]]) -> Overview:
-    """Each run comes with its folder's name, which tells two runs of one model apart."""
+def make_overview(named: Sequence[tuple[str, Run]], is_ranked: bool = True) -> Overview:
+    """Each run comes with its folder, which tells two runs of one model apart."""
+    runs = [run for _, run in named]
     groups: dict[Hashable, list[_Member]] = {}
     for number, (folder, run) in enumerate(named, 1):
-        alike = (how_it_is_measured(run), tuple(run.items["id"]))
+        alike = (how_it_is_measured(run), tuple(_whole_of(run, runs).items["id"]))
         groups.setdefault(alike, []).append(_Member(number, folder, run))
 
-    names = _short_names({run.results.model for _, run in named})
+    names = short_names({run.results.model for run in runs})
     boards_of_task = Counter(members[0].run.record.task for members in groups.values())
     met: Counter[str] = Counter()
     leaderboards = []
@@ -44,8 +46,8 @@ def make_overview(named: Sequence[tuple[str, Run]]) -> Overview:
         task = members[0].run.record.task
         met[task] += 1
         name = f"{task}-{met[task]}" if boards_of_task[task] > 1 else task
-        runs = [member.run for member in members]
-        leaderboards.append(Leaderboard(name, _entries(members, names), _caveat(runs)))
+        caveat = _caveat([member.run for member in members])
+        leaderboards.append(Leaderboard(name, _entries(members, names, is_ranked), caveat))
     return Overview(leaderboards)
 
 
@@ -59,20 +61,22 @@ def how_it_is_measured(run: Run) -> Hashable:
     return record.task, record.data.hash, headline.name, headline.probe, headline.condition, judge
 
 
-def _short_names(models: set[str]) -> dict[str, str]:
-    """The last part of each model's spec, unless two models would then share a name."""
-    short = {model: model.rpartition("/")[2] or model for model in models}
-    return short if len(set(short.values())) == len(models) else {model: model for model in models}
+def _whole_of(run: Run, runs: Sequence[Run]) -> Run:
+    """A run that stopped early stands beside the largest one of which it is a sample."""
+    if not run.results.stopped_early:
+        return run
+    ids = set(run.items["id"])
+    alike = (other for other in runs if how_it_is_measured(other) == how_it_is_measured(run))
+    return max((one for one in alike if ids <= set(one.items["id"])), key=lambda r: len(r.items))
 
 
-def _entries(members: Sequence[_Member], names: dict[str, str]) -> list[Entry]:
-    runs_of_model = Counter(member.run.results.model for member in members)
-    entries = []
-    for member, rank in zip(members, _ranks([member.run for member in members]), strict=True):
-        model = member.run.results.model
-        name = f"{names[model]} ({member.folder})" if runs_of_model[model] > 1 else names[model]
-        entries.append(Entry(name, member.number, member.run, rank.place, rank.is_tied))
-    return entries
+def _entries(members: Sequence[_Member], names: dict[str, str], is_ranked: bool) -> list[Entry]:
+    titles = titles_of([(member.folder, member.run) for member in members], names)
+    ranks = _ranks([member.run for member in members]) if is_ranked else [_Rank()] * len(members)
+    return [
+        Entry(title, member.number, member.run, rank.place, rank.is_tied)
+        for title, member, rank in zip(titles, members, ranks, strict=True)
+    ]
 
 
 def _ranks(runs: Sequence[Run]) -> list[_Rank]:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
+from folkways.comparison.decision import decide_overview
 from folkways.comparison.ranks import make_overview
 from folkways.config.measuring import ReportConfig
 from folkways.core.decision import Decision
@@ -29,7 +30,7 @@ def write_report(config: ReportConfig) -> Path:
     file = GuardedFile(config.out, config.overwrite)
     file.claim()
     overview = read_overview(config.runs)
-    page = render_overview(overview, config.no_media)
+    page = render_overview(overview, config.no_media, decision=decide_overview(overview))
     tables = exported_tables(overview) if config.tables else {}
     if config.tables and tables:
         with locked(config.tables):
@@ -39,7 +40,7 @@ def write_report(config: ReportConfig) -> Path:
 
 
 def read_overview(folders: Sequence[Path]) -> Overview:
-    return make_overview([(folder.name, read_run(folder)) for folder in folders])
+    return make_overview([(str(folder), read_run(folder)) for folder in folders])
 
 
 def render_overview(

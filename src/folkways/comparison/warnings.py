@@ -56,6 +56,15 @@ def about_pair(side: Side, first: Side, task: Task) -> Iterator[Problem]:
                 "from that, and not from the model."
             )
             yield Problem(kind=f"different_{kind}", message=message)
+    reused = side.run.results.reused.count
+    if reused and one.model == other.model and side.run is not first.run and not settings:
+        message = (
+            f"{side.name} and {first.name} have the same name and address, and {reused:,} replies "
+            f"of {side.name} came from the cache. If it is a new release, it was not tested: give "
+            "it a deployment tag of its own."
+        )
+        yield Problem(kind="same_deployment", message=message)
+
     is_corrected = [bool(corrected_rows(s.run, s.conditions[0])) for s in (side, first)]
     was_graded = any(
         CORRECTED in names for r in (one, other) for names in r.layout.metrics.values()
@@ -67,7 +76,8 @@ def about_pair(side: Side, first: Side, task: Task) -> Iterator[Problem]:
         )
         yield Problem(kind="uncorrected", message=message)
     shared = side.rows["id"].n_unique()
-    if shared < max(len(side.run.items), len(first.run.items)):
+    is_own_sample = side.run.results.stopped_early and shared == len(side.run.items)
+    if shared < max(len(side.run.items), len(first.run.items)) and not is_own_sample:
         message = f"{side.name} and {first.name} share {count(shared, 'item')}. Only those count."
         yield Problem(kind="different_items", message=message)
 

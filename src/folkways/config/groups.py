@@ -404,11 +404,9 @@ class CostConfig(Config):
     )
     no_cache: bool = option(False, "", "Neither read nor fill the reply cache.", EXECUTION)
     max_age: Duration = option(
-        None, "AGE", "Ask the tested model again where its cached reply is older, as in 7d or 12h."
+        None, "AGE", "Ask again where a cached reply or verdict is older, as in 7d or 12h."
     )
-    refresh: bool = option(
-        False, "", "Ask the tested model everything again, and refill the cache.", EXECUTION
-    )
+    refresh: bool = option(False, "", "Ask everything again, and refill the cache.", EXECUTION)
     batch_api: bool = option(
         False,
         "",
@@ -416,6 +414,12 @@ class CostConfig(Config):
         "a day's wait.",
         EXECUTION,
     )
+
+    @property
+    def max_age_seconds(self) -> float | None:
+        if self.refresh:
+            return 0.0
+        return None if self.max_age is None else self.max_age.total_seconds()
 
     def require_price(self, other: tuple[float, float] | None = None) -> None:
         """Raise if there is a limit, and neither this price nor another to count it in."""

@@ -197,5 +197,5 @@ class CacheConfig(Config):
         "info", "info|clear", "Show what the cache holds, or remove replies from it."
     )
     model: str | None = option(None, "SPEC", "Only this model's replies.")
-    deployment: OptionalName = option(None, "TAG", "Only the replies of this --deployment.")
+    deployment: Name | None = option(None, "TAG", "Only the replies of this --deployment.")
     base_url: str | None = option(None, "URL", "Only the replies of the server at this address.")

@@ -31,12 +31,19 @@ class Claim(BaseModel):
     run: int
     """The run's place among those that were given, from 1."""
     against: int | None = None
+    gate: str | None = None
+    """As it was written, where the claim is a gate's verdict."""
     cultures: list[str] = []
     """Empty where it is about all of them."""
     probe: str | None = None
     condition: str | None = None
     evidence: Evidence | None = None
     """None where no replies could show it."""
+
+    @property
+    def is_loss(self) -> bool:
+        """Whether it speaks against the model, or against trusting its figures yet."""
+        return self.kind in ("incomplete", "failed", "drop", "undecided", "lag", "finding")
 
 
 class Standing(BaseModel):

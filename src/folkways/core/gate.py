@@ -40,7 +40,7 @@ class GateVerdict(BaseModel):
     against: str | None = None
     """For a gate against a baseline: the run that is gated, and that baseline."""
     checks: list[GateCheck] = []
-    """The worst first, after those of required countries that did not pass."""
+    """The worst first, and then the required countries that did not pass."""
 
     @model_validator(mode="before")
     @classmethod

@@ -1,6 +1,6 @@
 """A model's reply, and what a task makes of it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 
 MAX_TOKEN_COUNT = 20_000_000
@@ -46,6 +46,10 @@ class Reply:
     """How the backend had to depart from the request, such as a setting that it dropped."""
     version: int | None = None
     """Of the backend's code, where an earlier one could give wrong replies."""
+    received: float | None = field(default=None, compare=False)
+    """When it was cached, in seconds since 1970. It is 0 where version 0.1 kept no time."""
+    sitting: float | None = field(default=None, compare=False)
+    """When the command that received it started, likewise."""
 
     @classmethod
     def failed(cls, reason: str) -> "Reply":

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterable
 
+from folkways.core.metric import Metric
+
 _CONTROLS = re.compile(
     r"[\x00-\x08\x0b-\x1f\x7f-\x9f"  # all but the tab and the newline
     r"\u2028\u2029"  # these end a line for some programs
@@ -67,3 +69,31 @@ def p_value(p: float) -> str:
 def metric_words(name: str) -> str:
     """Write a metric's name for a reader: "macro_f1" becomes "macro F1"."""
     return name.replace("_", " ").replace("f1", "F1")
+
+
+def figure_words(name: str) -> str:
+    """Write a metric's name as the subject of a sentence: "accuracy", "the refusal rate"."""
+    article = "the " if name.endswith(("_rate", "_gap", "_mean", "_score", "_spread")) else ""
+    return article + metric_words(name)
+
+
+def in_prose(names: Iterable[str]) -> str:
+    """Join every name, as in "Kenya, Japan and Peru"."""
+    *others, last = names
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+def age_words(seconds: float) -> str:
+    """Write an age in the largest unit of which it has two."""
+    for unit, length in (("day", 86_400), ("hour", 3600), ("minute", 60)):
+        if seconds >= 2 * length:
+            return count(int(seconds // length), unit)
+    return count(max(1, round(seconds)), "second")
+
+
+def part_words(probe: str | None, condition: str | None, headline: Metric) -> str:
+    """Name a probe and a condition for a sentence, as far as they are not the headline's."""
+    parts = [f"probe {probe}"] if probe not in (None, headline.probe) else []
+    if condition not in (None, headline.condition):
+        parts.append(f"condition {condition}")
+    return f" ({', '.join(parts)})" if parts else ""

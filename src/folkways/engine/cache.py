@@ -6,9 +6,9 @@ import shlex
 import sqlite3
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
-from dataclasses import asdict
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -20,9 +20,22 @@ from folkways.core.reply import Finish, Reply
 from folkways.core.request import Request
 from folkways.models.base import Model
 
-FORMAT = 1
+FORMAT = 2
+DEPLOYMENT = "deployment_tag"
+"""The key of --deployment in a model's identity."""
 _LOCK_SECONDS = 60
-_COLUMNS = "(key BLOB PRIMARY KEY, model TEXT NOT NULL, reply TEXT NOT NULL)"
+_COLUMNS = "key BLOB PRIMARY KEY, model TEXT NOT NULL, reply TEXT NOT NULL"
+_ADDED_IN_FORMAT_2 = (
+    "received REAL NOT NULL DEFAULT 0",
+    "sitting REAL NOT NULL DEFAULT 0",
+    "server TEXT",
+    "deployment TEXT",
+)
+_IS_SELECTED = """
+    (:model IS NULL OR model = :model)
+    AND (:deployment IS NULL OR deployment = :deployment)
+    AND (:server IS NULL OR instr(server || '/', :server || '/') = 1)
+"""
 _NETWORK_DISKS = ("nfs", "cifs", "smb", "lustre", "gpfs", "beegfs", "ceph", "fuse", "9p", "afs")
 
 
@@ -37,7 +50,8 @@ def identity_of(model: Model) -> dict[str, Any]:
 
     The name is added, so that two models whose authors forgot it share no replies.
     """
-    return {"spec": model.name} | model.identity()
+    deployment = {DEPLOYMENT: model.deployment_tag} if model.deployment_tag else {}
+    return {"spec": model.name} | model.identity() | deployment
 
 
 def request_key(model: dict[str, Any], request: Request) -> str:
@@ -52,14 +66,31 @@ def request_key(model: dict[str, Any], request: Request) -> str:
     return digest(model, request.system, parts, settings, *request.choices, *prefill)
 
 
+@dataclass(frozen=True)
+class Selection:
+    """Some of the cached replies. What is None selects any."""
+
+    model: str | None = None
+    deployment: str | None = None
+    server: str | None = None
+    """An address, or the start of one up to a slash."""
+
+
 class ReplyCache:
     """Stores replies by their requests' keys.
 
-    It is safe across threads and processes. With no path it lives in memory.
+    It is safe across threads and processes. With no path it lives in memory. `started` is when
+    the command did. A reply older than `max_age` seconds at that time counts as absent, but stays
+    until a new one takes its place.
     """
 
-    def __init__(self, path: Path | None) -> None:
+    def __init__(
+        self, path: Path | None, started: float | None = None, max_age: float | None = None
+    ) -> None:
         self._path = path
+        self._started = time.time() if started is None else started
+        # An undated reply has the time 0, and is older than any age.
+        self._not_before = 0.0 if max_age is None else max(self._started - max_age, 1.0)
         self._lock = threading.Lock()
         with self._guarded():
             if path:
@@ -77,26 +108,46 @@ class ReplyCache:
         with self._guarded():
             self._db.execute("DELETE FROM replies WHERE key = ?", (bytes.fromhex(key),))
 
-    def put(self, key: str, model: str, reply: Reply) -> Reply:
+    def put(
+        self, key: str, model: str, reply: Reply, identity: Mapping[str, Any] | None = None
+    ) -> Reply:
         """Store a reply, and return what is now stored: of two runs at once, the first stands."""
-        fields = {name: value for name, value in asdict(reply).items() if value is not None}
+        bare = replace(reply, received=None, sitting=None)
+        fields = {name: value for name, value in asdict(bare).items() if value is not None}
+        received = max(time.time(), self._started)  # a clock may be set back
+        origin = [(identity or {}).get(name) for name in ("server", DEPLOYMENT)]
+        origin = [part if isinstance(part, str) else None for part in origin]
+        row = (bytes.fromhex(key), model, json.dumps(fields), received, self._started, *origin)
+        query = """
+            INSERT INTO replies VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT (key) DO UPDATE
+            SET (reply, received, sitting, server, deployment) = (
+                excluded.reply, excluded.received, excluded.sitting, excluded.server,
+                excluded.deployment
+            )
+            WHERE received < ?
+        """
         with self._guarded():
-            row = (bytes.fromhex(key), model, json.dumps(fields))
-            inserted = self._db.execute("INSERT OR IGNORE INTO replies VALUES (?, ?, ?)", row)
-            if inserted.rowcount:
-                return reply
+            if self._db.execute(query, (*row, self._not_before)).rowcount:
+                return replace(reply, received=received, sitting=self._started)
             return self._stored(key) or reply
 
-    def counts(self) -> dict[str, int]:
+    def counts(self, selection: Selection | None = None) -> dict[str, int]:
         """Count the stored replies of each model."""
+        query = f"SELECT model, count(*) FROM replies WHERE {_IS_SELECTED} GROUP BY model"
         with self._guarded():
-            return dict(self._db.execute("SELECT model, count(*) FROM replies GROUP BY model"))
+            return dict(self._db.execute(query, asdict(selection or Selection())))
 
-    def clear(self, model: str | None) -> int:
-        """Remove one model's replies, or with None all of them, and return how many."""
+    def count_undated(self, model: str | None) -> int:
+        """Count the replies that version 0.1 stored, with neither their time nor their server."""
+        query = f"SELECT count(*) FROM replies WHERE received = 0 AND {_IS_SELECTED}"
         with self._guarded():
-            query = "DELETE FROM replies WHERE :model IS NULL OR model = :model"
-            removed = self._db.execute(query, {"model": model}).rowcount
+            return int(self._db.execute(query, asdict(Selection(model))).fetchone()[0])
+
+    def clear(self, selection: Selection) -> int:
+        """Remove some replies, and return how many."""
+        with self._guarded():
+            query = f"DELETE FROM replies WHERE {_IS_SELECTED}"
+            removed = self._db.execute(query, asdict(selection)).rowcount
             self._db.execute("VACUUM")
             return removed
 
@@ -111,13 +162,13 @@ class ReplyCache:
             self._db.close()
 
     def _stored(self, key: str) -> Reply | None:
-        query = "SELECT reply FROM replies WHERE key = ?"
-        row = self._db.execute(query, (bytes.fromhex(key),)).fetchone()
+        query = "SELECT reply, received, sitting FROM replies WHERE key = ? AND received >= ?"
+        row = self._db.execute(query, (bytes.fromhex(key), self._not_before)).fetchone()
         if row is None:
             return None
         fields = json.loads(row[0])
         fields["finish"] = Finish(fields["finish"])
-        return Reply(**fields)
+        return Reply(**fields, received=row[1], sitting=row[2])
 
     def _prepare(self) -> None:
         version = self._db.execute("PRAGMA user_version").fetchone()[0]
@@ -133,11 +184,19 @@ class ReplyCache:
             )
         if self._path and not _on_network_disk(self._path):
             self._use_write_ahead_log()
-        if version == 0:
-            self._db.executescript(
-                "BEGIN IMMEDIATE; CREATE TABLE IF NOT EXISTS replies "
-                f"{_COLUMNS}; PRAGMA user_version = {FORMAT}; COMMIT"
-            )
+        if version < FORMAT:
+            self._upgrade()
+
+    def _upgrade(self) -> None:
+        """Make the table, or add what format 1 lacks. Another run may just have done so."""
+        with self._db:
+            self._db.execute("BEGIN IMMEDIATE")
+            if self._db.execute("PRAGMA user_version").fetchone()[0] == FORMAT:
+                return
+            self._db.execute(f"CREATE TABLE IF NOT EXISTS replies ({_COLUMNS})")
+            for column in _ADDED_IN_FORMAT_2:
+                self._db.execute(f"ALTER TABLE replies ADD COLUMN {column}")
+            self._db.execute(f"PRAGMA user_version = {FORMAT}")
 
     def _use_write_ahead_log(self) -> None:
         # SQLite does not wait for the lock here, and two runs may start at the same moment.

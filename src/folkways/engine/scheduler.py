@@ -193,10 +193,12 @@ class Scheduler(Generic[Tag]):
                 f"{self._model.name} gave {len(replies)} replies to {len(batch)} requests."
             )
         replies = [without_absurd_counts(reply) for reply in replies]
-        return [
-            self._cache.put(job.key, self._model.name, reply) if self._is_usable(reply) else reply
-            for job, reply in zip(batch, replies, strict=False)
-        ]
+        return [self._store(job, reply) for job, reply in zip(batch, replies, strict=False)]
+
+    def _store(self, job: _Job[Tag], reply: Reply) -> Reply:
+        if not self._is_usable(reply):
+            return reply
+        return self._cache.put(job.key, self._model.name, reply, self._identity)
 
     def _receive(self) -> Iterator[tuple[Tag, Reply]]:
         """Wait briefly for a batch to end, and finish or queue again each of its jobs."""

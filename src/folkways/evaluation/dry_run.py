@@ -1,12 +1,15 @@
 """Work out what a run would ask and cost, without asking."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import replace
 
 import polars as pl
 
+from folkways.core.errors import InputError
 from folkways.core.reply import Finish
 from folkways.core.request import Request
+from folkways.core.spread import Spread
 from folkways.engine.engine import Engine, Forecast
 from folkways.evaluation.grade import read_rows, value_counts
 from folkways.evaluation.prepare import Evaluation, PreparedRun
@@ -17,8 +20,9 @@ from folkways.judges.graded import ModelJudge
 from folkways.judges.vocabulary.foundations import foundation_prompt
 from folkways.stats.intervals import Estimate
 from folkways.stats.measure import CLUSTER
+from folkways.stats.power import UNRELATED_MODELS, clusters_to_detect, detectable
 from folkways.storage.replies import gather
-from folkways.storage.results import DryRun
+from folkways.storage.results import Detection, DryRun
 from folkways.tasks.frames import REPLY
 from folkways.text.prompts import request_as_text
 
@@ -90,7 +94,7 @@ def _dry_run(evaluation: Evaluation, asking: Forecast, judging: Forecast) -> Dry
         widths[name] = _interval_width(items)
 
     costs = [forecast.cost for forecast in (asking, judging) if forecast.cost is not None]
-    return DryRun(
+    plan = DryRun(
         task=workload.task.name,
         model=evaluation.record.model.spec,
         complete=False,
@@ -105,7 +109,27 @@ def _dry_run(evaluation: Evaluation, asking: Forecast, judging: Forecast) -> Dry
         estimated_cost=sum(costs) if costs else None,
         example=request_as_text(asking.example or judging.example),
         interval_width=widths,
+        name=evaluation.name,
     )
+    if size := evaluation.config.cost.detect:
+        _add_power(plan, workload, scored, size)
+    return plan
+
+
+def _add_power(plan: DryRun, workload: Workload, scored: pl.DataFrame, size: float) -> None:
+    """With no pilot, take the hardest usual case: two models whose errors are unrelated."""
+    headline = next(iter(workload.metrics.values()))[0]
+    span = 4 if headline in workload.five_point_metrics else 1
+    if size >= span:
+        raise InputError(f"--detect {size:g}: write a difference of 5 points in a share as 0.05.")
+    spread = Spread(UNRELATED_MODELS * span**2, span)
+    culture = workload.task.layout.culture
+    by_culture = scored.group_by(culture).agg(pl.col(CLUSTER).n_unique()).sort(culture)
+    clusters = {"overall": scored[CLUSTER].n_unique(), **dict(by_culture.rows())}
+    least = {name: detectable(spread, n) if n > 1 else None for name, n in clusters.items()}
+    plan.detection = Detection(size=size, clusters=clusters, detectable=least)
+    plan.clusters_needed = clusters_to_detect(spread, size)
+    plan.can_detect = clusters["overall"] >= (plan.clusters_needed or math.inf)
 
 
 def _interval_width(items: pl.DataFrame) -> float | None:

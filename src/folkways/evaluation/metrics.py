@@ -6,7 +6,7 @@ from folkways.core.metric import LANGUAGE_GAP, Confusion, Coverage, Metric
 from folkways.core.reply import Outcome
 from folkways.evaluation.grade import Graded
 from folkways.evaluation.workload import Workload
-from folkways.stats.slicing import Metrics
+from folkways.stats.slicing import Metrics, slice_measure
 from folkways.tasks.frames import VOCABULARY
 from folkways.tasks.language_gap import language_gaps
 from folkways.tasks.metrics import Scored, sampling_weights
@@ -17,19 +17,7 @@ def compute_metrics(workload: Workload, graded: Graded) -> Metrics:
     """Compute every figure. They come by condition and then by probe, each headline first."""
     task = workload.task
     names = workload.metrics
-    scored = Scored(
-        graded.rows,
-        workload.slices,
-        graded.verdicts,
-        task.layout.culture,
-        task.layout.source,
-        has_labels=bool(task.layout.labels),
-        gap_by=workload.gap_by,
-        sampling_weights=sampling_weights(
-            workload.population, workload.dataset.frame[task.layout.culture]
-        ),
-        crossings=workload.crossings,
-    )
+    scored = _scored(workload, graded)
     computed = task.analyse(scored, names)
     if reference := workload.reference_language:
         paired = [probe for probe in names if LANGUAGE_GAP in names[probe]]
@@ -48,6 +36,15 @@ def compute_metrics(workload: Workload, graded: Graded) -> Metrics:
     # Gates read the first row that fits, so the order must not depend on the data's.
     computed.metrics.sort(key=place)
     return computed
+
+
+def metrics_at(workload: Workload, graded: Graded, alpha: float) -> list[Metric]:
+    """Compute the shares and scores, overall and by culture, with intervals of another level."""
+    task = workload.task
+    scored = _scored(workload, graded)
+    measures = [*map(scored.weighted, task.measures(scored)), *outcome_rates(task, scored)]
+    culture = [task.layout.culture]
+    return [row for measure in measures for row in slice_measure(measure, culture, alpha)]
 
 
 def confusion(workload: Workload, graded: Graded) -> list[Confusion]:
@@ -76,3 +73,19 @@ def coverage(graded: Graded) -> list[Coverage]:
         .sort("mentions", "source", descending=True)
         .to_dicts()
     ]
+
+
+def _scored(workload: Workload, graded: Graded) -> Scored:
+    layout = workload.task.layout
+    drawn = workload.dataset.frame[layout.culture]
+    return Scored(
+        graded.rows,
+        workload.slices,
+        graded.verdicts,
+        layout.culture,
+        layout.source,
+        has_labels=bool(layout.labels),
+        gap_by=workload.gap_by,
+        sampling_weights=sampling_weights(workload.population, drawn),
+        crossings=workload.crossings,
+    )

@@ -1,16 +1,20 @@
 """Write a finished run's folder and export, with no other writer at work there."""
 
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from dataclasses import replace
 
 from folkways.core.problem import Problem
 from folkways.data.dataset import Dataset
+from folkways.engine.cost import Budget
+from folkways.engine.engine import Engine
 from folkways.evaluation.prepare import Evaluation, PreparedRun
-from folkways.loading.backends import is_served
+from folkways.loading.backends import is_served, open_engine
+from folkways.reporting.decision import decide_run
 from folkways.reporting.early_thumbnails import EarlyThumbnails
 from folkways.reporting.exports import export_file, export_text
 from folkways.reporting.page import render_report
+from folkways.reporting.summary import write_summary
 from folkways.reporting.thumbnails import make_thumbnails, start_early
 from folkways.storage.folder import Run
 from folkways.storage.lock import locked
@@ -26,6 +30,13 @@ def holding_output(evaluation: Evaluation) -> Iterator[None]:
     with locked(evaluation.output.folder):
         evaluation.output.claim()  # again, as another run may have ended there meanwhile
         yield
+
+
+def engine_of(
+    evaluation: Evaluation, budget: Budget | None = None
+) -> AbstractContextManager[Engine]:
+    config = evaluation.config
+    return open_engine(config.cost, config.output.out, budget, evaluation.started)
 
 
 @contextmanager
@@ -47,6 +58,8 @@ def write_output(
 ) -> None:
     """Write the run with its report and any export, unless the folder holds more of it."""
     config = evaluation.config.output
+    if config.summary:
+        write_summary(config.summary, config.overwrite, decide_run(run.results))
     if loss := evaluation.output.loss(run):
         message = (
             f"{config.out} has {loss}, so it was left as it is, and these figures are not stored. "

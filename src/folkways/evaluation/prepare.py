@@ -1,6 +1,8 @@
 """Check all that a run needs, and open its models, before anything is asked or written."""
 
-from dataclasses import dataclass, replace
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import polars as pl
@@ -8,6 +10,7 @@ import polars as pl
 from folkways.config.base import Unused
 from folkways.config.measuring import EvaluationConfig, RunConfig, ScoreConfig
 from folkways.core.errors import InputError
+from folkways.core.gate import GateVerdict
 from folkways.data.frames import held_frame
 from folkways.data.tables.read import Table
 from folkways.engine.cache import identity_of
@@ -16,6 +19,7 @@ from folkways.evaluation.gates import parse_gates
 from folkways.evaluation.generate import Generation
 from folkways.evaluation.grade import Grader
 from folkways.evaluation.human_labels import read_human_labels
+from folkways.evaluation.looks import unused_by_looks
 from folkways.evaluation.recording import adapter_info, start_record
 from folkways.evaluation.selection import (
     ItemCache,
@@ -25,17 +29,26 @@ from folkways.evaluation.selection import (
 )
 from folkways.evaluation.unused import unused_by_run, unused_by_score
 from folkways.evaluation.workload import Workload
+from folkways.gating.gate import Gate
 from folkways.loading.backends import as_price, is_local, model_settings, require_batch_service
 from folkways.loading.tasks import load_system_prompt
 from folkways.models.base import Model
 from folkways.models.registry import open_model, open_transcriber
 from folkways.reporting.exports import claim_export
-from folkways.stats.gates import Gate
+from folkways.reporting.summary import claim_summary
 from folkways.storage import folder
 from folkways.storage.manifest import file_hash
 from folkways.storage.record import ModelRecord, RunRecord
 from folkways.storage.run_output import RunOutput
 from folkways.text.prompts import Prompts
+
+
+@dataclass(frozen=True)
+class Regression:
+    """An audit's gates against its baseline, and what checks a run against them."""
+
+    gates: Sequence[Gate]
+    check: Callable[[folder.Run], list[GateVerdict]]
 
 
 @dataclass(frozen=True)
@@ -52,6 +65,10 @@ class Evaluation:
     output: RunOutput
     unused: Unused
     """The options that were given and have no effect. The caller warns of them."""
+    name: str | None = None
+    """What a plan calls the model."""
+    regression: Regression | None = None
+    started: float = field(default_factory=time.time)
 
 
 @dataclass(frozen=True)
@@ -62,18 +79,21 @@ class PreparedRun:
     transcriber: Model | None
 
 
-def prepare_run(given: RunConfig, cache: ItemCache) -> PreparedRun:
-    """Prepare `run`. Raises for bad input."""
+def prepare_run(given: RunConfig, cache: ItemCache, no_worse: Sequence[Gate] = ()) -> PreparedRun:
+    """Prepare `run`, which an audit may also hold to `no_worse`. Raises for bad input."""
     given.cost.require_price(given.judging.judge_price)
     require_batch_service(given.cost, given.model)
     workload = select_to_ask(given, cache)
     unused = unused_by_run(given, workload)
+    if given.gates.stop_early:
+        unused |= unused_by_looks(given, workload, no_worse)
     config = with_defaults(given.without(unused))
     workload = replace(workload, task=open_evaluated_task(config))
 
     gates = parse_gates(config.gates, workload)
     system = load_system_prompt(config.generation.system)
     model = _open_tested_model(config)
+    model.deployment_tag = config.deployment
     grader = Grader.open(workload.task, config, tested=model.name)
     record = start_record("run", config, workload, ModelRecord(**identity_of(model)), grader)
     record.execution = model.execution()
@@ -171,6 +191,8 @@ def _claim_output(
     given = config.output
     if given.export:
         claim_export(given.export, given.out, given.overwrite, [*inputs, *replies])
+    if given.summary and not config.cost.dry_run:
+        claim_summary(given.summary, given.overwrite)
     inputs += [path for path in replies if not _is_written_back_whole(path, config)]
     has_vocabulary = grader.describer is not None
     output = RunOutput(given.out, record, given.overwrite, has_vocabulary, inputs, unused)

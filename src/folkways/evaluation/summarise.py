@@ -2,16 +2,22 @@
 
 import polars as pl
 
+from folkways.core.gate import GateVerdict
 from folkways.core.reply import Outcome
+from folkways.core.wording import count
+from folkways.engine.cache import DEPLOYMENT
 from folkways.evaluation import recording
-from folkways.evaluation.gates import check_gates
+from folkways.evaluation.gates import check_gates, unless_unread
 from folkways.evaluation.grade import Graded
 from folkways.evaluation.human_labels import add_corrected
-from folkways.evaluation.metrics import compute_metrics, confusion, coverage
+from folkways.evaluation.metrics import compute_metrics, confusion, coverage, metrics_at
 from folkways.evaluation.prepare import Evaluation
+from folkways.evaluation.reuse import MIXED, count_reused
 from folkways.evaluation.unread import with_caveats
 from folkways.evaluation.warnings import find_warnings
 from folkways.evaluation.workload import Workload
+from folkways.gating.checks import EARLY_ALPHA
+from folkways.gating.verdicts import unless_in_doubt
 from folkways.storage.folder import Run
 from folkways.storage.results import ReaderInfo, Results
 from folkways.tasks.frames import READ_BY_MODEL, UNREAD, VOCABULARY
@@ -19,9 +25,15 @@ from folkways.tasks.outcomes import has_outcome
 from folkways.text.language import READER_VERSION, own_files_hash
 
 
-def summarise(evaluation: Evaluation, workload: Workload, graded: Graded) -> Run:
-    """Compute the metrics, gates and warnings. `workload` has any transcripts that were made."""
+def summarise(
+    evaluation: Evaluation, workload: Workload, graded: Graded, is_early: bool = False
+) -> Run:
+    """Compute the metrics, gates and warnings. `workload` has any transcripts that were made.
+
+    `is_early` marks a look of --stop-early, whose gates need stronger evidence.
+    """
     config = evaluation.config
+    record = recording.finish_record(evaluation.record, workload, graded)
     computed = compute_metrics(workload, graded)
     if evaluation.human_labels:
         add_corrected(computed, evaluation.human_labels, graded.rows, workload)
@@ -31,7 +43,12 @@ def summarise(evaluation: Evaluation, workload: Workload, graded: Graded) -> Run
     results = Results(
         task=workload.task.name,
         model=evaluation.record.model.spec,
+        name=evaluation.name,
+        deployment=record.model.model_dump().get(DEPLOYMENT),
+        served_by=record.served_by,
         complete=graded.is_complete,
+        stopped_early=is_early,
+        reused=count_reused(graded.rows, evaluation.started),
         items=len(items),
         unscored=len(items.filter(~workload.task.layout.is_scored)),
         skipped=workload.skipped,
@@ -50,18 +67,43 @@ def summarise(evaluation: Evaluation, workload: Workload, graded: Graded) -> Run
         drawn_out=computed.associations,
         coverage=coverage(graded),
     )
-    unread = 0 if config.judging.reader else graded.rows[UNREAD].count()
-    results.gates = check_gates(evaluation.gates, config.gates, results, workload, unread)
     results.warnings = find_warnings(workload, graded, results, config, evaluation.record.adapter)
     results.warnings += computed.warnings
-    return Run(
-        recording.finish_record(evaluation.record, workload, graded),
+    run = Run(
+        record,
         results,
         recording.stored_items(workload),
         recording.stored_replies(workload, graded.rows),
         thumbnails={},
         vocabulary=graded.verdicts.get(VOCABULARY),
     )
+    results.gates = _gates(evaluation, workload, graded, run)
+    return run
+
+
+def doubt_about(results: Results, subject: str = "the run") -> str | None:
+    """Say why no gate may pass on a run's figures, if that is so."""
+    if not results.complete:
+        errors = results.outcomes.get(Outcome.ERROR, 0)
+        lacking = count(errors, "reply", "replies") if errors else "verdicts"
+        return f"{subject} is incomplete, and the {lacking} that it lacks could change the result"
+    if any(warning.kind in MIXED for warning in results.warnings):
+        return f"the replies of {subject} seem to come from more than one deployment"
+    return None
+
+
+def _gates(
+    evaluation: Evaluation, workload: Workload, graded: Graded, run: Run
+) -> list[GateVerdict]:
+    config = evaluation.config
+    results = run.results
+    early = metrics_at(workload, graded, EARLY_ALPHA) if results.stopped_early else None
+    gates = check_gates(evaluation.gates, config.gates, results, workload, early)
+    gates = [unless_in_doubt(gate, doubt_about(results)) for gate in gates]
+    if evaluation.regression:
+        gates += evaluation.regression.check(run)
+    unread = 0 if config.judging.reader else graded.rows[UNREAD].count()
+    return [unless_unread(gate, unread) for gate in gates]
 
 
 def _reader_info(rows: pl.DataFrame, model: str | None) -> ReaderInfo:

@@ -83,6 +83,12 @@ def _unused_in_scoring(config: EvaluationConfig, workload: Workload) -> Unused:
         unused["protocol"] = f"no published setting of {task.name} applies here"
     if not (config.gates.fail_under or config.gates.fail_over):
         unused["gate_on"] = "there is no --fail-under or --fail-over"
+    if config.cost.dry_run:
+        unused["summary"] = "a dry run decides nothing"
+    else:
+        unused["detect"] = "it is for --dry-run, and for compare"
+    if config.cost.refresh:
+        unused["max_age"] = "--refresh asks everything again"
     return unused
 
 

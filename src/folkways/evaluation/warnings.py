@@ -10,6 +10,7 @@ from folkways.core.problem import Problem
 from folkways.core.reply import Finish, Outcome
 from folkways.core.wording import count, listing, percent, shorten
 from folkways.evaluation.grade import Graded
+from folkways.evaluation.reuse import about_mixing
 from folkways.evaluation.unread import about_unread
 from folkways.evaluation.workload import Workload
 from folkways.judges.vocabulary.describing import UNKNOWN
@@ -41,7 +42,9 @@ def find_warnings(
     max_tokens = config.generation.max_tokens if isinstance(config, RunConfig) else None
     found = [
         *_about_errors(graded, workload.task.layout.culture),
-        *_about_data(workload, config.dataset.sample.limit),
+        *about_mixing(graded.rows, results.headline, workload.task.layout.culture),
+        *_about_data(workload, None if results.stopped_early else config.dataset.sample.limit),
+        *_about_stopping(results, workload),
         *_about_training(adapter),
         *workload.warnings,
         *about_unread(graded.rows, workload.task.layout.culture),
@@ -113,6 +116,16 @@ def _about_data(workload: Workload, limit: int | None) -> Iterator[Problem]:
     yield from workload.task.lint(dataset)
 
 
+def _about_stopping(results: Results, workload: Workload) -> Iterator[Problem]:
+    if results.stopped_early:
+        message = (
+            f"It stopped after {results.items:,} of {len(workload.whole.frame):,} items, as its "
+            "gates were decided. A run tends to stop when its figures lie far from a gate, so "
+            "finish it before you quote them."
+        )
+        yield Problem(kind="stopped_early", message=message)
+
+
 def _about_training(adapter: AdapterInfo | None) -> Iterator[Problem]:
     if adapter is None:
         return
@@ -169,9 +182,6 @@ def _about_asking(rows: pl.DataFrame, config: RunConfig) -> Iterator[Problem]:
     notes = rows["note"].drop_nulls().unique().sort()
     for note in notes:
         yield Problem(kind="settings_changed", message=note)
-    if len(versions := rows["served_by"].drop_nulls().unique().sort()) > 1:
-        message = f"The replies came from more than one model: {listing(versions)}."
-        yield Problem(kind="mixed_models", message=message)
     if config.judging.judge == config.model:
         yield Problem(kind="self_judged", message="The model judged its own answers.")
     if (config.generation.samples or 1) == 1:

@@ -110,17 +110,21 @@ def require_batch_service(config: CostConfig, spec: str) -> None:
     if config.batch_api and config.no_cache:
         raise InputError(
             "--batch-api keeps track of its batches beside the cache, so it cannot go with "
-            "--no-cache. For fresh replies, point FOLKWAYS_CACHE to an empty folder."
+            "--no-cache. For fresh replies, pass --refresh."
         )
 
 
 @contextmanager
 def open_engine(
-    config: CostConfig, out: Path | None = None, budget: Budget | None = None
+    config: CostConfig,
+    out: Path | None = None,
+    budget: Budget | None = None,
+    started: float | None = None,
 ) -> Iterator[Engine]:
     """Open the engine on the reply cache.
 
-    Under --no-cache it uses a journal in the folder `out`, or without one only memory.
+    Under --no-cache it uses a journal in the folder `out`, or without one only memory. A command
+    that opens it several times passes when it `started`, so that it refreshes nothing twice.
     """
     path = None if config.no_cache else cache_file()
     if config.no_cache and out:
@@ -128,7 +132,7 @@ def open_engine(
         path = out / JOURNAL
     if config.dry_run and path and not path.exists():
         path = None
-    cache = ReplyCache(path)
+    cache = ReplyCache(path, started, config.max_age_seconds)
     try:
         yield Engine(cache, budget or Budget(config.max_cost), uses_batches=config.batch_api)
     finally:

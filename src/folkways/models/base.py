@@ -24,6 +24,8 @@ class Model(ABC):
     """Whether it can answer a request that has `choices`."""
     takes_prefill: bool = False
     """Whether it can answer a request that has a `prefill`."""
+    deployment_tag: str | None = None
+    """What --deployment calls this release of it. The engine adds it to the cache key."""
 
     @abstractmethod
     def identity(self) -> dict[str, Any]:

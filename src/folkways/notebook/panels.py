@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
+from folkways.core.gate import GateVerdict
 from folkways.core.metric import BLANK, CORRECTED, OF_RESPONSE, Metric
 from folkways.core.problem import Problem
 from folkways.core.wording import amount, count, metric_words, p_value
@@ -75,7 +76,11 @@ def audit_panel(runs: Sequence[Run], stopped: Sequence[str], example: str | None
 
 
 def comparison_panel(
-    task: str, summary: Sequence[str], differences: Sequence[Difference], warnings: list[Problem]
+    task: str,
+    summary: Sequence[str],
+    differences: Sequence[Difference],
+    warnings: list[Problem],
+    gates: Sequence[GateVerdict],
 ) -> Panel:
     """Show the first overall difference of each run, condition and probe, and any corrected one."""
     firsts: dict[object, Difference] = {}
@@ -100,7 +105,9 @@ def comparison_panel(
     header = ["run", "minus", "metric", "difference (95% interval)", "test", "n"]
     gist = f"{metric_words(shown[0].name)} {_decimals(shown[0])}" if shown else ""
     title = f"{task}, {count(len(differences), 'difference')}"
-    return Panel(title, gist, (), header, rows, notes, warnings)
+    if gates:
+        notes.insert(0, f"{sum(g.passed for g in gates)} of {count(len(gates), 'gate')} passed.")
+    return Panel(title, gist, list(_gate_alerts(gates)), header, rows, notes, warnings)
 
 
 def check_panel(items: int, cultures: Mapping[str, int], problems: list[Problem]) -> Panel:
@@ -152,9 +159,13 @@ def _alerts(run: Run) -> Iterator[str]:
         yield "Incomplete: some replies or verdicts are missing, and the figures leave them out."
     if not run.is_written:
         yield "Not written: the folder holds more of this run than these figures do."
-    for gate in run.gates:
+    yield from _gate_alerts(run.gates)
+
+
+def _gate_alerts(gates: Sequence[GateVerdict]) -> Iterator[str]:
+    for gate in gates:
         if not gate.passed:
-            yield f"Failed: {gate.gate}: {gate.reason}."
+            yield f"{gate.verdict.title()}: {gate.gate}: {gate.reason}."
 
 
 def _audit_row(run: Run) -> Row:

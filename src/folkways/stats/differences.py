@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 from scipy.special import stdtr, stdtridf, stdtrit
 
+from folkways.core.spread import Spread
 from folkways.stats import sign_flips
 from folkways.stats.grouping import Grouping
 from folkways.stats.intervals import ALPHA, Floats, Formula, freedom_of, ratio
@@ -31,6 +32,7 @@ class Contrast:
     other: float
     wordings: int = 1
     """Over how many wordings the test generalises."""
+    spread: Spread | None = None
 
 
 class PairedTest(NamedTuple):
@@ -151,8 +153,12 @@ def contrasts(
         )
         if not math.isfinite(first - second):
             continue
+        spread = None
+        if test:
+            *_, pseudo_values = _jackknifed(ones.sum(axis=1), others.sum(axis=1), one.formula)
+            spread = Spread(float(pseudo_values.var(ddof=1)) * span**2, span, is_share)
         if test and len(wordings) > 1:
-            wider = across_wordings(ones, others, one.formula, first - second)
+            wider = across_wordings(ones, others, one.formula, first - second, alpha)
             test = wider and test.widened(wider)
         yield Contrast(
             slice={**where, **one.within},
@@ -165,6 +171,7 @@ def contrasts(
             one=least + first * span,
             other=least + second * span,
             wordings=max(len(wordings), 1),
+            spread=spread,
         )
 
 

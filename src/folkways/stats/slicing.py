@@ -7,7 +7,7 @@ import numpy as np
 
 from folkways.core.metric import Association, Diagnosis, Finding, Lag, Metric
 from folkways.core.problem import Problem
-from folkways.stats.intervals import Estimate, mean_over_groups
+from folkways.stats.intervals import ALPHA, Estimate, mean_over_groups
 from folkways.stats.measure import CLUSTER, Measure
 
 ACROSS_CULTURES = ("mean", "gap", "gap_by_chance")
@@ -30,11 +30,11 @@ class Metrics:
         self.metrics += slice_measure(measure, slices)
 
 
-def slice_measure(measure: Measure, slices: Sequence[str]) -> list[Metric]:
+def slice_measure(measure: Measure, slices: Sequence[str], alpha: float = ALPHA) -> list[Metric]:
     """Estimate a measure for each probe and condition: overall, then by each slice column."""
     metrics = []
     for probe, condition, cell in measure.cells():
-        row = _Row(probe, condition, measure)
+        row = _Row(probe, condition, measure, alpha)
         overall = cell.overall()
         metrics.append(row.metric(measure.name, overall, p=measure.tests.get(None)))
         for column in measure.slices_among(slices):
@@ -58,6 +58,7 @@ class _Row:
     probe: str
     condition: str
     measure: Measure
+    alpha: float = ALPHA
 
     def metric(
         self,
@@ -68,7 +69,7 @@ class _Row:
     ) -> Metric:
         value = self._on_scale(found.value) if found else None
         low = high = None
-        if found and self.measure.has_interval and (ends := found.interval()):
+        if found and self.measure.has_interval and (ends := found.interval(self.alpha)):
             low, high = map(self._on_scale, ends)
         return Metric(
             name=name,

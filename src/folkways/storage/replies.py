@@ -53,6 +53,8 @@ def _as_row(number: int, reply: Reply) -> tuple[object, ...]:
         reply.served_by,
         reply.note,
         logprobs,
+        reply.received,
+        reply.sitting,
     )
 
 

@@ -21,6 +21,7 @@ from folkways.core.metric import (
     Metric,
 )
 from folkways.core.problem import Problem
+from folkways.core.spread import Spread
 from folkways.notebook.panel import Displayed, Panel
 from folkways.notebook.panels import audit_panel, comparison_panel, run_panel
 from folkways.storage.analyses import Analysis, Suspects
@@ -56,7 +57,9 @@ class Reused(BaseModel):
     count: int = 0
     oldest: datetime | None = None
     newest: datetime | None = None
-    undated: int = 0
+    age: float | None = Field(None, exclude_if=lambda age: age is None)
+    """Of the oldest when the run started, in seconds."""
+    undated: int = Field(0, exclude_if=lambda number: not number)
     """How many of them version 0.1 cached, which kept no times."""
 
 
@@ -145,6 +148,15 @@ class Results(Displayed, BaseModel):
         return self.complete and all(gate.passed for gate in self.gates)
 
 
+class Detection(BaseModel):
+    """What a data set can show of two models' difference, before either is asked."""
+
+    size: float
+    clusters: dict[str, int]
+    detectable: dict[str, float | None]
+    """Both are overall, and for each culture. This is the least difference that it can show."""
+
+
 class DryRun(Results):
     """What a run would do. It has no metrics, and nothing is written."""
 
@@ -158,6 +170,10 @@ class DryRun(Results):
     example: str | None
     interval_width: dict[str, float | None]
     """For a score of one half: overall, and for each culture."""
+    detection: Detection | None = Field(None, exclude_if=lambda found: found is None)
+    clusters_needed: int | None = None
+    can_detect: bool | None = None
+    """Under --detect: whether the whole data has `clusters_needed`."""
 
 
 class Difference(Metric):
@@ -173,6 +189,9 @@ class Difference(Metric):
     against_value: float
     wordings: int = 1
     """Over how many wordings of the prompt the test generalises."""
+    clusters_needed: int | None = Field(None, exclude_if=lambda needed: needed is None)
+    """Under --detect: how many it takes to find a difference of that size here."""
+    spread: Spread | None = Field(None, exclude=True)
 
 
 class Comparison(Displayed, BaseModel):
@@ -209,7 +228,9 @@ class Comparison(Displayed, BaseModel):
         return as_pandas(self.to_polars(table))
 
     def _panel(self) -> Panel:
-        return comparison_panel(self.task, self.summary, self.differences, self.warnings)
+        return comparison_panel(
+            self.task, self.summary, self.differences, self.warnings, self.gates
+        )
 
 
 class Audit(Displayed, BaseModel):

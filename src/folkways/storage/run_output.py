@@ -33,7 +33,7 @@ from folkways.storage.journal import remove_journal, without_journal
 from folkways.storage.marks import Ownership, head_of, is_no_newer, ours_if
 from folkways.storage.record import RunRecord
 from folkways.storage.results import Results
-from folkways.storage.run_tables import read_replies
+from folkways.storage.run_tables import read_items, read_replies
 from folkways.storage.spreadsheet import spreadsheet_csv
 from folkways.tasks.frames import key_of
 
@@ -85,6 +85,12 @@ class RunOutput:
                 f"{self.folder} holds a different run (it differs in: {listing(differences)}). "
                 f"{_REMEDY}"
             )
+
+    def held_ids(self) -> set[str]:
+        """The items of the run that this one repeats."""
+        if self.overwrite or not (self.folder / ITEMS).exists():
+            return set()
+        return set(read_items(self.folder)["id"])
 
     def loss(self, run: Run) -> str | None:
         """Say what the folder has that this repeat of its run lacks, if anything."""

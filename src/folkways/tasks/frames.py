@@ -24,6 +24,10 @@ KEY = tuple(KEYS)
 ROTATION = "rotation"
 """A further key, under --rotate-options: how many options were moved from the top to the end."""
 
+RECEIVED = "_received"
+SITTING = "_sitting"
+"""When a reply was cached, and when the command that received it started."""
+
 REPLIES = pl.Schema(
     {
         REPLY: pl.UInt32(),
@@ -35,6 +39,8 @@ REPLIES = pl.Schema(
         "served_by": pl.String(),
         "note": pl.String(),
         "logprobs": pl.List(pl.Float64),
+        RECEIVED: pl.Float64(),
+        SITTING: pl.Float64(),
     }
 )
 """Replies that were made elsewhere have only `reply`, `finish` and `reason` of these."""

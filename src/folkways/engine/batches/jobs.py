@@ -173,7 +173,7 @@ class Jobs:
 
     def _after_reply(self, job: Job, reply: Reply) -> None:
         if self._validator is None or self._validator.is_met(reply):
-            self.finish(job, self._cache.put(job.key, self._model.name, reply))
+            self.finish(job, self._cache.put(job.key, self._model.name, reply, self._identity))
             return
         job.failures["unusable"] += 1
         if job.failures["unusable"] >= retry.POLICY.unusable_attempts:

@@ -1,0 +1,1 @@
+"""Release gates: reading them, checking figures against them, and saying why."""
