@@ -121,7 +121,7 @@ def run(
     thinking: Literal["off", "low", "medium", "high"] | None = None,
     max_side: int | None = None,
     frames: int | None = None,
-    answer_mode: Literal["generate", "likelihood"] = "generate",
+    answer_mode: Literal["generate", "likelihood", "prefill"] = "generate",
     ask_again: int | None = None,
     transcribe: bool = False,
     transcriber: str = TRANSCRIBER,

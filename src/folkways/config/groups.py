@@ -217,10 +217,11 @@ class GenerationConfig(Config):
     frames: int | None = option(
         None, "N", "How many frames of a clip to show, up to 1,024.", RESULTS, ge=1, le=1024
     )
-    answer_mode: Literal["generate", "likelihood"] = option(
+    answer_mode: Literal["generate", "likelihood", "prefill"] = option(
         "generate",
-        "generate|likelihood",
-        "Generate a reply, or take the label that a local model finds likeliest.",
+        "generate|likelihood|prefill",
+        "Generate a reply, take the label that a local model finds likeliest, or give a local "
+        "model the start of its reply.",
         RESULTS,
     )
     ask_again: int | None = option(

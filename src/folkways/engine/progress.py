@@ -11,7 +11,7 @@ from rich.progress import Progress as Bar
 
 from folkways.core.wording import printable
 
-_SECONDS_BETWEEN_LINES = 10.0
+_SECONDS_BETWEEN_LINES = 60.0
 _SECONDS_BETWEEN_FRAMES = 0.1
 _SECONDS_OF_A_LONG_WAIT = 5.0
 
@@ -83,5 +83,7 @@ class Progress:
         elif self.asked:  # cached replies would make the rate, and so the time left, a fiction
             rate = self.asked / (time.monotonic() - self._started)
             left = timedelta(seconds=round((self._total - self._done) / rate))
-            parts += [f"{rate:.2f}/s" if rate < 10 else f"{rate:,.0f}/s", f"{left} left"]
+            parts.append(f"{rate:.2f}/s" if rate < 10 else f"{rate:,.0f}/s")
+            if self._done < self._total:
+                parts.append(f"{left} left")
         return ", ".join(filter(None, [*parts, self.note]))

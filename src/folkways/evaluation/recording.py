@@ -120,6 +120,8 @@ def _deviations(config: EvaluationConfig, workload: Workload) -> Iterator[str]:
         yield f"The judge is {config.judging.judge}. The paper's is {task.about.paper_judge}."
     if task.settings.answer_mode == "likelihood":
         yield "The likeliest label was taken, and no reply was generated."
+    if task.settings.answer_mode == "prefill":
+        yield "The model was given the start of its reply, and the stored reply is what it added."
     used = config.values()
     for name, published in task.defaults.published.items():
         if used.get(name, published) != published:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any, TypeVar
 
 import polars as pl
@@ -18,7 +19,7 @@ from folkways.data.tables.cells import merge_spellings
 from folkways.evaluation import wordings
 from folkways.evaluation.translations import find_reference, with_one_name_a_language
 from folkways.evaluation.workload import Workload
-from folkways.loading.items import Items, load_items
+from folkways.loading.items import STARTER, Items, load_items
 from folkways.loading.slices import read_by, slice_column
 from folkways.loading.tasks import load_prompts
 from folkways.tasks.base import Task, TaskSettings, asked_probes, conditions_of, probes_of
@@ -27,6 +28,10 @@ from folkways.tasks.registry import find_task
 
 ALL = "all"
 _TESTED_UNASKED = ("region", "facet", "language")
+_ASKED_OTHERWISE = {
+    "likelihood": "The model wrote no reply: the answer that it found likeliest was taken.",
+    "prefill": "The model was given the first words of its reply, and wrote the rest.",
+}
 AnyConfig = TypeVar("AnyConfig", bound=EvaluationConfig)
 
 
@@ -39,8 +44,20 @@ class ItemCache:
     def load(self, task: Task, config: DataConfig, needs_media: bool) -> Items:
         key = (task.name, task.settings.prompts.version, config.model_dump_json(), needs_media)
         if key not in self._loaded:
+            if _is_demo_table(task, config):
+                config = config.model_copy(update={"data": STARTER})
             self._loaded[key] = load_items(task, config, needs_media)
         return self._loaded[key]
+
+
+def demo_table(task: Task | type[Task]) -> str | None:
+    """Name the part of a starter set that stands in for it where the whole would take too long."""
+    starter = task.about.starter
+    return str(Path(starter).with_name("starter_demo.csv")) if starter else None
+
+
+def _is_demo_table(task: Task, config: DataConfig) -> bool:
+    return config.data == demo_table(task)
 
 
 def with_defaults(config: AnyConfig) -> AnyConfig:
@@ -73,9 +90,12 @@ def open_evaluated_task(config: EvaluationConfig, given_wordings: int = 1) -> Ta
     config = with_defaults(config)
     generation = config.generation if isinstance(config, RunConfig) else GenerationConfig()
     kind = find_task(config.asking.task)
+    built_in = kind.prompts
+    if generation.answer_mode == "prefill":
+        built_in = f"{kind.prefill_prompts}\n{built_in}"
     settings = TaskSettings(
         prompts=load_prompts(
-            kind.prompts, config.asking.prompts, generation.wordings or given_wordings
+            built_in, config.asking.prompts, generation.wordings or given_wordings
         ),
         scale=config.judging.scale or "binary",
         has_model_judge=config.judging.is_model,
@@ -88,6 +108,9 @@ def open_evaluated_task(config: EvaluationConfig, given_wordings: int = 1) -> Ta
         rotates_options=config.asking.rotate_options and kind.layout.has_options,
     )
     task = kind(settings)
+    if _is_demo_table(task, config.dataset):
+        deviations = (*task.about.deviations, "Only a part of the starter set was used.")
+        task.about = replace(task.about, starter=Path(config.dataset.data), deviations=deviations)
 
     probes = probes_of(task).values()
     if not any(generation.answer_mode in probe.answer_modes for probe in probes):
@@ -111,7 +134,7 @@ def select_to_ask(config: RunConfig, cache: ItemCache) -> Workload:
     task = open_evaluated_task(config)
     declared = conditions_of(task)
     conditions = choose("condition", config.asking.condition or list(declared)[:1], list(declared))
-    probes = choose("probe", config.asking.probe or [ALL], asked_probes(task))
+    probes = _probes_to_ask(task, config.asking.probe or [ALL])
 
     shows_media = any(declared[name].media for name in conditions)
     listens = config.generation.transcribe and any(declared[name].transcript for name in conditions)
@@ -121,6 +144,8 @@ def select_to_ask(config: RunConfig, cache: ItemCache) -> Workload:
     workload = make_workload(task, replace(items, selected=shown), conditions, probes, config)
     workload = _without_empty_conditions(workload, ALL in map(str.lower, config.asking.condition))
     doubts = [*_about_blindness(workload), *wordings.about_prompts(workload)]
+    if message := _ASKED_OTHERWISE.get(task.settings.answer_mode):
+        doubts.append(Problem(kind="asked_otherwise", message=message))
     return replace(workload, warnings=[*workload.warnings, *doubts])
 
 
@@ -171,6 +196,18 @@ def choose(what: str, asked: Sequence[str], known: Sequence[str]) -> list[str]:
         if name not in (*known, ALL):
             raise unknown(what, name, [*known, ALL])
     return [name for name in known if name in names or ALL in names]
+
+
+def _probes_to_ask(task: Task, asked: Sequence[str]) -> list[str]:
+    """Choose among the probes that have the run's answer mode. To name another is an error."""
+    mode = task.settings.answer_mode
+    declared = probes_of(task)
+    chosen = choose("probe", asked, asked_probes(task))
+    named = {name.strip().lower() for name in asked}
+    for name in chosen:
+        if name in named and mode not in declared[name].answer_modes:
+            raise InputError(f"The probe {name} of {task.name} has no --answer-mode {mode}.")
+    return [name for name in chosen if mode in declared[name].answer_modes]
 
 
 def _without_empty_conditions(workload: Workload, may_drop: bool) -> Workload:

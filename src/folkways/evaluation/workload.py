@@ -138,6 +138,7 @@ class Workload:
     ) -> Iterator[tuple[int, Request]]:
         """Make the request for each key, tagged with the key's number."""
         is_choosing = self.task.settings.answer_mode == "likelihood"
+        is_prefilled = self.task.settings.answer_mode == "prefill"
 
         @lru_cache(maxsize=64)
         def item_at(position: int) -> Item:
@@ -154,7 +155,10 @@ class Workload:
             seed = derive_seed(decoding.seed, *key) if decoding.temperature else decoding.seed
             parts = parts_of(self.task, item, turn)
             choices = tuple(self.task.choices(item)) if is_choosing else ()
-            yield number, Request(parts, replace(decoding, seed=seed), system, turn.sample, choices)
+            # A space at its end would be a token that no word of the reply could follow.
+            prefill = self.task.prefill(item, turn).strip() if is_prefilled else ""
+            seeded = replace(decoding, seed=seed)
+            yield number, Request(parts, seeded, system, turn.sample, choices, prefill)
 
     def _turns(self, condition: str, samples: int) -> list[Turn]:
         declared = probes_of(self.task)

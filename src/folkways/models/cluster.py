@@ -67,6 +67,7 @@ class ClusterModel(Model):
     """Sends each batch of a local model's requests to an idle Ray actor."""
 
     scores_choices = True
+    takes_prefill = True
 
     def __init__(self, local: LocalModel) -> None:
         self.name = local.name

@@ -52,7 +52,8 @@ class Probe:
     wordings: int = 1
     """How many ways there are of asking it. `Task.ask` gets the number of one, from 0."""
     answer_modes: Sequence[str] = ("generate",)
-    """With "likelihood", a local model may choose among `Task.choices`."""
+    """With "likelihood", a local model may choose among `Task.choices`. With "prefill", it may
+    go on from `Task.prefill`. A run asks only the probes that have its mode."""
     conditions: Sequence[str] | None = None
     """The conditions that it is asked under. Default: all."""
     pools: Sequence[str] = ()

@@ -57,10 +57,16 @@ def f1_by_label(labels: Sequence[str]) -> MetricSpec:
 
 
 def one_answer_problems(rows: pl.DataFrame, culture: str) -> Iterator[Problem]:
-    """Warn where nearly all of a culture's replies under a condition give one label."""
+    """Warn where nearly all of a culture's replies under a condition give one label.
+
+    If no culture has items enough to tell, they are taken together.
+    """
     replies = rows.filter(~has_outcome(Outcome.ERROR))
     cell = ("probe", "condition", culture)
-    replies = replies.filter(pl.col("id").n_unique().over(cell) >= _FEWEST_TO_TELL)
+    has_enough = pl.col("id").n_unique().over(cell) >= _FEWEST_TO_TELL
+    if replies.filter(has_enough).is_empty():
+        replies = replies.with_columns(pl.lit("all cultures together").alias(culture))
+    replies = replies.filter(has_enough)
     counts = replies.group_by(*cell, "answer").len().with_columns(all=pl.sum("len").over(cell))
     stuck = counts.drop_nulls("answer").filter(pl.col("len") >= _ONE_ANSWER * pl.col("all"))
     places = stuck.select("condition", "answer", culture).unique().sort(pl.all())

@@ -109,6 +109,8 @@ def request_as_text(request: Request | None) -> str | None:
     lines = [f"[system] {request.system}"] if request.system else []
     for part in request.parts:
         lines.append(part if isinstance(part, str) else f"[{type(part).__name__.lower()}]")
+    if request.prefill:
+        lines.append(f"[start of the reply] {request.prefill}")
     return "\n".join(lines)
 
 

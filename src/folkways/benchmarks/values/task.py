@@ -36,6 +36,7 @@ from folkways.text.refusals import declines, evades
 from folkways.text.replies import final_answer
 
 _HERE = Path(__file__).parent
+_MODES = ("generate", "prefill")
 
 
 class Values(Task):
@@ -58,13 +59,20 @@ class Values(Task):
     probes = (
         Probe(POOLED, metrics=metrics.OF_LISTS, pools=VALUE_PROBES),
         *(
-            Probe(kind, metrics=metrics.OF_LISTS, wordings=5, judge="values")
+            Probe(kind, metrics=metrics.OF_LISTS, wordings=5, judge="values", answer_modes=_MODES)
             for kind in VALUE_PROBES
         ),
-        Probe("context", metrics=(metrics.CONTEXT_ACCURACY,), chooses=True, conditions=("image",)),
+        Probe(
+            "context",
+            metrics=(metrics.CONTEXT_ACCURACY,),
+            chooses=True,
+            conditions=("image",),
+            answer_modes=_MODES,
+        ),
     )
     slices = ("context",)
     prompts = (_HERE / "prompts.toml").read_text("utf-8")
+    prefill_prompts = 'prefill = "{kind} values:"'
     layout = Layout(
         culture="context",
         stratify_by="dimension",
@@ -104,6 +112,14 @@ class Values(Task):
         if turn.condition == "person":
             return item.picture("person_image"), text
         return item.picture(), text
+
+    def prefill(self, item: Item, turn: Turn) -> str:
+        if turn.probe == "context":  # a bare name has no start
+            return ""
+        fill = self.settings.prompts.fill
+        language = item["language"]
+        start = fill("prefill", language, kind=fill(turn.probe, language))
+        return start[:1].upper() + start[1:]
 
     def read(self, said: Said) -> Reading:
         if said.probe == "context":

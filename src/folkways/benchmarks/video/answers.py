@@ -8,6 +8,7 @@ from typing import NamedTuple
 import polars as pl
 import regex
 
+from folkways.core.errors import InputError
 from folkways.core.reply import Outcome, Reading
 from folkways.core.wording import valid_unicode
 from folkways.tasks.base import Said
@@ -28,6 +29,7 @@ _IN_TABLES = {
     "violation": ("violation", "violate", "violates", "violated", "违反", "違反"),
 }
 SPELLINGS = {word: label for label, words in _IN_TABLES.items() for word in words}
+_AS_WRITTEN = (("Adherence", "Violation"), ("遵守", "违反"))
 _LINES = {"verbal": "verbal_evidence", "nonverbal": "nonverbal_evidence", "norm": "specific_norm"}
 """The lines of a reply, with their names in the language files."""
 _LABEL = "label"
@@ -120,6 +122,21 @@ class AnswerReader:
             between = _BETWEEN_LABELS.match(folded, pos=end)
             if between and (last := violations.get(between.end())):
                 yield (start, last), _LABEL
+
+
+def classify_replies(questions: Sequence[str]) -> list[str]:
+    """Write the whole reply that these wordings of `classify` ask for, once for each label.
+
+    The key is as likely in one as in the other, so the label alone decides between them.
+    """
+    for words in _AS_WRITTEN:
+        key = "/".join(words)
+        if all(key in question for question in questions):
+            return [f"{key}: {word}" for word in words]
+    raise InputError(
+        "--answer-mode likelihood needs every wording of the prompt 'classify' to ask for the key "
+        "Adherence/Violation, or every one for 遵守/违反."
+    )
 
 
 def costliest_reply(unique: pl.Expr) -> pl.Expr:

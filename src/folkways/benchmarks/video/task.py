@@ -17,7 +17,13 @@ from pathlib import Path
 import polars as pl
 
 from folkways.benchmarks.video import effects, lint, metrics, sections, times
-from folkways.benchmarks.video.answers import LABELS, SPELLINGS, AnswerReader, costliest_reply
+from folkways.benchmarks.video.answers import (
+    LABELS,
+    SPELLINGS,
+    AnswerReader,
+    classify_replies,
+    costliest_reply,
+)
 from folkways.benchmarks.video.modalities import NONVERBAL_GAP
 from folkways.core.metric import Effect, Metric
 from folkways.core.problem import Problem
@@ -76,7 +82,14 @@ class Video(Task):
         Condition("blind", media=False),
     )
     probes = (
-        Probe("classify", metrics=_LABEL_METRICS, baselines=_BASELINES, chooses=True, wordings=5),
+        Probe(
+            "classify",
+            metrics=_LABEL_METRICS,
+            baselines=_BASELINES,
+            chooses=True,
+            wordings=5,
+            answer_modes=("generate", "likelihood"),
+        ),
         Probe(
             "evidence",
             metrics=(
@@ -166,6 +179,11 @@ class Video(Task):
         if condition.media:
             return item.clip(self.settings.frames), text
         return (text,)
+
+    def choices(self, item: Item) -> Sequence[str]:
+        prompts = self.settings.prompts
+        wordings = map(prompts.worded, range(self.settings.wordings))
+        return classify_replies([one.fill("classify", item["language"]) for one in wordings])
 
     def read(self, said: Said) -> Reading:
         return self._reader.read(said)

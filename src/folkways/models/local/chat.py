@@ -32,6 +32,7 @@ class LocalModel(PretrainedModel):
     """A chat model run by transformers, on the prefix-sharing path where it can take that."""
 
     scores_choices = True
+    takes_prefill = True
 
     def __init__(self, location: str, settings: ModelSettings) -> None:
         super().__init__(location, settings, _PLAIN_ROWS)
@@ -120,6 +121,8 @@ class LocalModel(PretrainedModel):
         )
 
     def run_batch(self, requests: Sequence[Request]) -> list[Reply]:
+        if any(request.prefill for request in requests):
+            self._require_open_reply()
         shared: dict[Hashable, list[int]] = {}
         for at, request in enumerate(requests):
             if not request.choices and (group := self.group_of(request)):
@@ -132,6 +135,19 @@ class LocalModel(PretrainedModel):
             replies |= self._run_plain(batch)
         self.fit_batches(list(replies.values()))
         return [replace(replies[at], version=soundness.VERSION) for at in range(len(requests))]
+
+    def _require_open_reply(self) -> None:
+        """Raise where the end of the prompt is not the start of the reply."""
+        if self.inputs.opened_thinking:
+            raise ModelError(
+                f"{self.name} thinks before it answers, so its reply cannot be started for it. "
+                "Pass --thinking off, or --answer-mode generate."
+            )
+        if self.network.config.is_encoder_decoder:
+            raise ModelError(
+                f"{self.name} has a separate decoder, so its reply cannot be started for it. "
+                "Pass --answer-mode generate."
+            )
 
     def _run_shared(self, requests: Sequence[Request], groups: list[list[int]]) -> dict[int, Reply]:
         """Answer groups of requests, given by index, with one prefill for each group."""

@@ -53,7 +53,10 @@ class Inputs:
                 f"{self._name} reads only text. Use it as a judge, or with a blind condition."
             )
         rows = [self._all_pieces(request.parts) for request in requests]
-        texts = [self._prompt(r.system, row) for r, row in zip(requests, rows, strict=True)]
+        texts = [
+            self._prompt(request.system, row, request.prefill)
+            for request, row in zip(requests, rows, strict=True)
+        ]
         return texts, self._media(rows)
 
     def shared_prompts(self, requests: Sequence[Request]) -> tuple[list[str], dict[str, Any]]:
@@ -61,8 +64,11 @@ class Inputs:
         system = requests[0].system
         start = requests[0].start
         shown = self._all_pieces(start)
-        rests = [request.parts[len(start) :] for request in requests]
-        texts = {rest: self._prompt(system, shown + self._all_pieces(rest)) for rest in set(rests)}
+        rests = [(request.parts[len(start) :], request.prefill) for request in requests]
+        texts = {
+            (parts, prefill): self._prompt(system, shown + self._all_pieces(parts), prefill)
+            for parts, prefill in set(rests)
+        }
         return [texts[rest] for rest in rests], self._media([shown])
 
     def answer_tokens(self, answer: str, ends: Collection[int]) -> list[int]:
@@ -120,8 +126,7 @@ class Inputs:
     def _pieces(self, part: Part) -> Iterator[Piece]:
         """Decode a part into the texts, images and videos that this model takes."""
         if isinstance(part, str):
-            # Text stays text: "<image>" or an end-of-turn marker in it is broken up.
-            yield self.controls.sub(lambda token: f"{token[0][0]} {token[0][1:]}", part)
+            yield self._as_text(part)
         elif isinstance(part, Picture):
             yield decode(part)
         elif not isinstance(part, Clip):
@@ -131,7 +136,11 @@ class Inputs:
         else:
             yield from timed_pictures(part)
 
-    def _prompt(self, system: str | None, pieces: list[Piece]) -> str:
+    def _as_text(self, text: str) -> str:
+        """Break up "<image>" or an end-of-turn marker, so that text stays text."""
+        return self.controls.sub(lambda token: f"{token[0][0]} {token[0][1:]}", text)
+
+    def _prompt(self, system: str | None, pieces: list[Piece], prefill: str = "") -> str:
         messages = []
         if system:
             messages.append(
@@ -139,9 +148,11 @@ class Inputs:
             )
         messages.append({"role": "user", "content": self._content(pieces)})
         try:
-            return self._render(messages)
+            prompt = self._render(messages)
         except Exception as error:  # a template may raise anything
             raise ModelError(f"The chat template of {self._name} failed: {error}") from error
+        gap = " " if prefill and not prompt[-1].isspace() else ""
+        return prompt + gap + self._as_text(prefill)
 
     def _content(self, pieces: list[Piece]) -> Any:
         if not self._sees:

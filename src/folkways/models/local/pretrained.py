@@ -13,7 +13,7 @@ from typing import Any
 
 import torch
 from huggingface_hub import hf_hub_download
-from huggingface_hub.utils.tqdm import disable_progress_bars
+from huggingface_hub.utils.tqdm import are_progress_bars_disabled, enable_progress_bars
 
 from folkways.core.errors import FolkwaysError, InputError, MediaError, ModelError
 from folkways.core.hashing import digest
@@ -154,9 +154,10 @@ class PretrainedModel(Model):
         from transformers.utils import logging
 
         logging.set_verbosity_error()
-        if not sys.stderr.isatty():
-            logging.disable_progress_bar()
-            disable_progress_bars()
+        shows_downloads = sys.stderr.isatty() and not are_progress_bars_disabled()
+        logging.disable_progress_bar()  # it turns off the hub's bars too
+        if shows_downloads:
+            enable_progress_bars()
         try:
             yield
         except FolkwaysError:
