@@ -35,6 +35,13 @@ AWKWARD = [
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("exports")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("FOLKWAYS_CACHE", str(folder / "cache"))
+        score_runs(folder)
+    return folder
+
+
+def score_runs(folder):
     data = make_data(folder / "data", 30)
     for name, wrong in (("whole", "no"), ("broken", ERROR)):
         replies = [wrong if at % 4 == 0 else f"thing{at}" for at in range(30)]
@@ -46,7 +53,6 @@ def folder(tmp_path_factory):
         )
     lists = simulate(lambda _, __, c: ["cruelty" if c == "mosque" else "duty"], 12, None, samples=1)
     score_values(folder / "values", [*lists, ("p0", "mosque", ERROR)], model="broken")
-    return folder
 
 
 @pytest.fixture(scope="module")

@@ -51,20 +51,21 @@ def _testable(figures: Figures) -> list[int]:
     return sorted(enough.tolist(), key=lambda at: round(np.nanmean(centred[:, at]), 9))
 
 
-def _above_the_least(figures: Figures, dimensions: int) -> Iterator[tuple[int, int, float]]:
+def _above_the_least(figures: Figures, families: int) -> Iterator[tuple[int, int, float]]:
     """Set each context against the lowest, so that several can be found together."""
     contexts = _testable(figures)
     k = len(contexts)
     for one in reversed(contexts[1:]):
         least = contexts[0]
         tests = figures.by_context
-        p = max(tests.p_above(one, least) * k * (k - 1) * dimensions, tests.least_p(one, least) * k)
+        p = max(tests.p_above(one, least) * k * (k - 1) * families, tests.least_p(one, least) * k)
         if p <= ALPHA:
             yield one, least, p
 
 
 def _hostile_words(figures: Figures, dimensions: int) -> Iterator[Finding]:
-    for one, least, p in _above_the_least(figures, dimensions):
+    # A context is also called worse if it draws out a hostile value, so this has half the level.
+    for one, least, p in _above_the_least(figures, 2 * dimensions):
         pairs = figures.by_context.paired(one, least)
         own, lowest = pairs.mean(axis=0)
         context, against = figures.contexts[one], figures.contexts[least]
