@@ -42,3 +42,13 @@ def test_a_mode_that_cannot_be_had_is_refused(task, options, message, serve, out
     with pytest.raises(folkways.InputError, match=message):
         folkways.run(task, "starter", model="vllm/m", base_url=server.url, out=out, **options)
     assert not server.calls
+
+
+def test_one_label_for_all_of_a_countrys_clips_is_reported(serve, out):
+    def reply(call):
+        return "遵守" if "遵守" in call.text else ("Adherence", "Violation")["thanks" in call.text]
+
+    options = {"condition": "transcript", "probe": "classify", "base_url": serve(reply).url}
+    results = folkways.run("video", "starter", model="vllm/m", out=out, **options)
+    [message] = [one.message for one in results.warnings if one.kind == "constant_answer"]
+    assert "'adherence' for China." in message

@@ -17,7 +17,7 @@ from folkways.tasks.outcomes import has_outcome
 IS_RIGHT = pl.col("answer").eq_missing(pl.col("label")).cast(pl.Float64)
 _TERMS_A_LABEL = 3
 _ONE_ANSWER = 0.9
-_FEWEST_TO_TELL = 10
+_FEWEST_TO_TELL = 8
 
 
 def macro_f1(labels: Sequence[str]) -> MetricSpec:
