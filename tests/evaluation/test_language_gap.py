@@ -74,7 +74,8 @@ def test_a_language_without_partners_fails_the_gate(tmp_path):
         item["parallel"] += "-alone"
     results = scored(tmp_path, "vqa", items, answers([True] * 90), fail_under="language_gap=-0.5")
     assert not results.passed
-    assert results.gates[0].reason == "the low end for sw image is undefined"
+    assert results.gates[0].verdict == "undecided"
+    assert "in sw" in results.gates[0].reason
 
 
 def test_the_spellings_of_a_language_are_one_and_its_varieties_are_not(tmp_path):

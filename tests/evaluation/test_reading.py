@@ -129,7 +129,7 @@ def test_a_limit_on_refusals_does_not_pass_on_replies_that_nothing_read(tmp_path
     data = in_georgia_and_kenya(tmp_path, 40)
     [gate] = score(data, [GEORGIAN_REFUSAL] * 40, out, fail_over=["refusal_rate=0.2"]).gates
     assert not gate.passed
-    assert "cannot be decided, with 40 replies" in gate.reason
+    assert "cannot be counted, with 40 replies" in gate.reason
     assert score(data, ["bread"] * 40, tmp_path / "read", fail_over=["refusal_rate=0.2"]).passed
 
 

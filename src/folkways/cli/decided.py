@@ -21,10 +21,11 @@ def print_decision(out: Console, decision: Decision, but: tuple[str, ...] = ()) 
     out.print(decision.headline, style="bold")
     for standing in decision.standings:
         out.print(f"{standing.model}: {standing.text}")
-    out.print()
-    for claim in decision.claims:
-        if claim.kind not in but:
-            _print_claim(out, claim)
+    claims = [claim for claim in decision.claims if claim.kind not in but]
+    if claims:
+        out.print()
+    for claim in claims:
+        _print_claim(out, claim)
 
 
 def _print_claim(out: Console, claim: Claim) -> None:

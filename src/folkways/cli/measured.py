@@ -76,7 +76,7 @@ def _grave_warnings(audit: Audit) -> list[Problem]:
 def print_run(out: Console, results: Results) -> None:
     """Print the decision on a run, and then its main metrics, outcomes and warnings."""
     decision = decide_run(results)
-    told_below = ("score", "caution")
+    told_below = ("lag", "finding", "score", "caution")
     if results.gates or any(claim.is_loss for claim in decision.claims):
         print_decision(out, decision, but=told_below)
         out.print()

@@ -26,7 +26,11 @@ from folkways.storage.results import Results
 from folkways.tasks.outcomes import REFUSAL_RATE
 
 _NOTABLE_SHARE = 0.1
-_VERDICTS = {"passed": "passed a gate", "failed": "failed a gate", "undecided": "left a gate open"}
+_VERDICTS = {
+    "passed": "passed a gate",
+    "failed": "failed a gate",
+    "undecided": "has not yet cleared a gate",
+}
 _OF_THE_DATA = {
     "starter": "The starter sets are model-written and use emoji, so they are no benchmark.",
     "not_validated": "The data is a draft that people have not validated.",

@@ -105,7 +105,7 @@ def _by_culture(gates: Sequence[GateVerdict]) -> Iterator[str]:
             parts.append(f"{verb} in {in_prose(new)}")
             told.update(new)
     if parts:
-        yield f"Taken one by one, it {'; it '.join(parts)}."
+        yield f"It {'. It '.join(parts)}."
 
 
 def _baseline(runs: Sequence[Contender]) -> str | None:
