@@ -124,7 +124,7 @@ def test_the_page_across_runs(browser, plan, out, width):
     page.goto(folkways.audit(plan()[0], out=out).report.as_uri())
     assert page.evaluate("[window.hacked, document.documentElement.scrollWidth]") == [None, width]
     kenya = page.locator(".country", has_text="Kenya").text_content()
-    assert "vqa: 20 of 20 requests" in kenya
+    assert "In the vqa task, it refused 20 of 20 requests" in kenya
     assert "which lags behind other cultures" in kenya
     assert "poor gains 0 items and loses 20, against good" in page.inner_text("main")
     page.get_by_role("link", name="loses 1", exact=True).click()

@@ -64,7 +64,7 @@ def test_deployments_share_nothing_and_are_cleared_apart(server, serve, data, tm
 def test_a_release_that_was_tested_from_the_cache_is_pointed_out(server, data, tmp_path):
     for name in ("old", "new"):
         run(data, server, tmp_path / name)
-    comparison = folkways.compare([tmp_path / "old", tmp_path / "new"])
+    comparison = folkways.compare([tmp_path / "old", tmp_path / "new"], no_worse="accuracy=0.5")
     assert "same_deployment" in [warning.kind for warning in comparison.warnings]
 
 

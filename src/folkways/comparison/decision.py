@@ -6,7 +6,7 @@ from collections.abc import Collection, Hashable, Mapping, Sequence
 from folkways.comparison.no_worse import Named, differences_by_culture
 from folkways.comparison.pairing import make_side, task_of
 from folkways.comparison.ranks import how_it_is_measured
-from folkways.comparison.warnings import about_pair
+from folkways.comparison.warnings import about_pair, about_reuse
 from folkways.core.decision import Decision
 from folkways.core.gate import GateVerdict
 from folkways.reporting.contender import Contender, Match
@@ -78,5 +78,5 @@ def _match(entry: Entry, reference: Entry) -> Match | None:
     found = []
     if not base.record.layout.stratify_by:  # lists of values are neither better nor worse
         found = differences_by_culture(Named(entry.model, entry.run), Named(reference.model, base))
-    warnings = list(about_pair(side, first, task))
+    warnings = [*about_reuse(side, first), *about_pair(side, first, task)]
     return Match(reference.model, reference.number, base, found, warnings)

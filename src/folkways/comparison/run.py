@@ -14,7 +14,7 @@ from folkways.comparison.no_worse import Named, check_no_worse, cultures_of, fit
 from folkways.comparison.pairing import Side, differences, make_side, task_of
 from folkways.comparison.power import add_power
 from folkways.comparison.ranks import make_overview
-from folkways.comparison.warnings import about_all, about_pair
+from folkways.comparison.warnings import about_all, about_pair, about_reuse
 from folkways.config.measuring import CompareConfig
 from folkways.core.errors import InputError
 from folkways.core.metric import Effect
@@ -59,7 +59,7 @@ def _compare(config: CompareConfig, output: ComparisonOutput | None) -> Comparis
     places = list(by_task.values())
     firsts = [runs[own[0]][1] for own in places]
     no_worse = _gates_by_task(config, firsts)
-    parts = [_compare_task([runs[at] for at in own], config.by) for own in places]
+    parts = [_compare_task([runs[at] for at in own], config) for own in places]
     if config.detect:
         for part, first in zip(parts, firsts, strict=True):
             add_power(part, first, config.detect)
@@ -126,11 +126,11 @@ def _titled(runs: Sequence[NamedRun], places: Sequence[Sequence[int]]) -> list[N
     return titled
 
 
-def _compare_task(named: Sequence[NamedRun], by: Sequence[str]) -> Comparison:
+def _compare_task(named: Sequence[NamedRun], config: CompareConfig) -> Comparison:
     """Compare runs of one task with the first, or one run's conditions with its first."""
     _, base = named[0]
     task = task_of(base)
-    sides = [make_side(name, run, base, task, by) for name, run in named]
+    sides = [make_side(name, run, base, task, config.by) for name, run in named]
     first, *others = sides
     if not others and len(first.conditions) < 2:
         raise InputError("Name two runs, or one that has several conditions.")
@@ -156,6 +156,8 @@ def _compare_task(named: Sequence[NamedRun], by: Sequence[str]) -> Comparison:
         if adapter:
             result.summary += finetune_summary(found, adapter, task.name)
         result.warnings += about_pair(side, first, task)
+        if config.no_worse:
+            result.warnings += about_reuse(side, first)
 
     effects = list(_effects(task, sides)) if len(others) > 1 else []
     result.effects = [entry for entry in effects if isinstance(entry, Effect)]

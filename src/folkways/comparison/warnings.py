@@ -56,15 +56,6 @@ def about_pair(side: Side, first: Side, task: Task) -> Iterator[Problem]:
                 "from that, and not from the model."
             )
             yield Problem(kind=f"different_{kind}", message=message)
-    reused = side.run.results.reused.count
-    if reused and one.model == other.model and side.run is not first.run and not settings:
-        message = (
-            f"{side.name} and {first.name} have the same name and address, and {reused:,} replies "
-            f"of {side.name} came from the cache. If it is a new release, it was not tested: give "
-            "it a deployment tag of its own."
-        )
-        yield Problem(kind="same_deployment", message=message)
-
     is_corrected = [bool(corrected_rows(s.run, s.conditions[0])) for s in (side, first)]
     was_graded = any(
         CORRECTED in names for r in (one, other) for names in r.layout.metrics.values()
@@ -80,6 +71,21 @@ def about_pair(side: Side, first: Side, task: Task) -> Iterator[Problem]:
     if shared < max(len(side.run.items), len(first.run.items)) and not is_own_sample:
         message = f"{side.name} and {first.name} share {count(shared, 'item')}. Only those count."
         yield Problem(kind="different_items", message=message)
+
+
+def about_reuse(side: Side, first: Side) -> Iterator[Problem]:
+    """Warn of a run that may be only the first one's replies, taken from the cache."""
+    one = side.run.record
+    other = first.run.record
+    reused = side.run.results.reused.count
+    is_asked_alike = one.prompt_version == other.prompt_version and one.model == other.model
+    if reused and is_asked_alike and not differing_settings(one, other):
+        message = (
+            f"{side.name} and {first.name} have the same name and address, and {reused:,} replies "
+            f"of {side.name} came from the cache. If it is a new release, it was not tested: give "
+            "it a deployment tag of its own."
+        )
+        yield Problem(kind="same_deployment", message=message)
 
 
 def about_all(sides: Sequence[Side]) -> Iterator[Problem]:
