@@ -208,6 +208,11 @@ class Overview:
             found.setdefault(entry.run.record.task, []).append((board, entry))
         return found
 
+    def tasks_about(self, culture: str) -> list[str]:
+        """List the tasks that have replies about a culture."""
+        entries = [entry for entry in self.in_order if culture in entry.results_by_culture]
+        return list(dict.fromkeys(entry.run.record.task for entry in entries))
+
     @cached_property
     def sections(self) -> list[MapSection]:
         """The map, from left to right."""
