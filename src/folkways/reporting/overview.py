@@ -3,12 +3,14 @@
 The map is the table with a row for each culture, and a column for each metric and model.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
 import polars as pl
 
+from folkways.core.decision import Claim
 from folkways.core.metric import CORRECTED, Metric
 from folkways.core.reply import Outcome
 from folkways.core.wording import metric_words
@@ -70,6 +72,18 @@ class Entry:
         wanted = (culture, self.headline.probe, self.headline.condition)
         lagging = self.run.results.lagging
         return any((lag.culture, lag.probe, lag.condition) == wanted for lag in lagging)
+
+    def named_in(self, claims: Sequence[Claim], culture: str) -> list[str]:
+        """List the kinds of the claims about a culture under the headline's probe and condition."""
+        kinds = (
+            claim.kind
+            for claim in claims
+            if claim.run == self.number
+            and culture in claim.cultures
+            and claim.probe in (None, self.headline.probe)
+            and claim.condition in (None, self.headline.condition)
+        )
+        return list(dict.fromkeys(kinds))
 
     @cached_property
     def rows(self) -> pl.DataFrame:
