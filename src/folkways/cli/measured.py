@@ -16,9 +16,10 @@ from folkways.core.metric import (
 )
 from folkways.core.problem import Problem
 from folkways.core.wording import count, listing
-from folkways.reporting.claims import TOLD, source_words
+from folkways.reporting.claims import TOLD
 from folkways.reporting.decision import decide_run
 from folkways.reporting.findings import language_sentence, with_interval
+from folkways.reporting.sources import source_words
 from folkways.storage.results import Audit, Detection, DryRun, Results
 from folkways.validation.results import JudgeDryRun
 
@@ -80,7 +81,7 @@ def print_run(out: Console, results: Results) -> None:
     if results.gates or any(claim.is_loss for claim in decision.claims):
         print_decision(out, decision, but=told_below)
         out.print()
-    elif source := source_words(results):
+    elif source := source_words([results]):
         out.print(f"{source[0].upper()}{source[1:]}.")
     out.print(f"{results.task}, {results.model}, {count(results.items, 'item')}", style="bold")
     if "dimension" in results.headline.slice:

@@ -1,4 +1,4 @@
-"""What one run shows by itself: its gates, lags, score, doubts and the source of its replies."""
+"""What one run shows by itself: its gates, lags, score and doubts."""
 
 from collections.abc import Iterator
 from itertools import groupby
@@ -8,12 +8,10 @@ from folkways.core.gate import GateVerdict
 from folkways.core.metric import CORRECTED, Lag, Metric
 from folkways.core.reply import Outcome
 from folkways.core.wording import (
-    age_words,
     amount,
     count,
     figure_words,
     in_prose,
-    listing,
     part_words,
     percent,
     points,
@@ -44,6 +42,7 @@ _OF_THE_RUN = (
     "skipped",
     "unread_language",
     "self_judged",
+    "constant_answer",
     "asked_otherwise",
 )
 TOLD = (*_OF_THE_DATA, "stopped_early", "asked_otherwise", "not_above_baseline")
@@ -62,27 +61,6 @@ def claims_of(one: Contender) -> Iterator[Claim]:
         yield from _languages(one)
         yield _score(one)
     yield from _cautions(one)
-    if source := source_words(results):
-        yield one.claim("source", f"For {one.subject}, {source}.")
-
-
-def source_words(results: Results) -> str:
-    """Say which deployment gave the replies, and how many were not asked for this time."""
-    parts = []
-    reused = results.reused
-    if reused.count:
-        replies = count(sum(results.outcomes.values()), "reply", "replies")
-        ages = []
-        if reused.oldest and reused.age is not None:
-            ages.append(f"up to {age_words(reused.age)} old, from {reused.oldest:%Y-%m-%d}")
-        if reused.undated:
-            ages.append(f"{reused.undated:,} of unknown age")
-        parts.append(f"{reused.count:,} of {replies} came from the cache ({'; '.join(ages)})")
-    if results.deployment:
-        parts.append(f"the deployment is {results.deployment}")
-    if results.served_by:
-        parts.append(f"the server called itself {listing(results.served_by, 3)}")
-    return in_prose(parts) if parts else ""
 
 
 def _incomplete(one: Contender) -> Claim:

@@ -10,6 +10,7 @@ from folkways.reporting.changes import Changes, place_of, size_of
 from folkways.reporting.claims import claims_of
 from folkways.reporting.contender import Contender
 from folkways.reporting.findings import headlines, is_real
+from folkways.reporting.sources import source_claims
 from folkways.storage.folder import Run
 from folkways.storage.results import Comparison, Results
 
@@ -45,12 +46,13 @@ def decide(contenders: Sequence[Contender], unfinished: Collection[str] = ()) ->
         changes = Changes(one, one.match).claims() if one.match else ()
         for claim in [*claims_of(one), *changes]:
             claims.setdefault(claim.text, claim)
-    kinds = get_args(ClaimKind)
-    ordered = sorted(claims.values(), key=lambda claim: kinds.index(claim.kind))
-
     by_model: dict[str, list[Contender]] = {}
     for one in contenders:
         by_model.setdefault(one.model, []).append(one)
+    sources = (claim for own in by_model.values() for claim in source_claims(own))
+    kinds = get_args(ClaimKind)
+    ordered = sorted([*claims.values(), *sources], key=lambda claim: kinds.index(claim.kind))
+
     gated = {model: own for model, own in by_model.items() if any(one.gates for one in own)}
     standings = [_standing(own, model in unfinished) for model, own in gated.items()]
     if unfinished and not standings:
@@ -77,7 +79,7 @@ def with_conditions(decision: Decision, comparison: Comparison, run: Run) -> Dec
         headline = f"The score is {in_prose(parts)} than under {reference}."
     elif parts:
         headline = f"Some conditions differ from {reference}."
-    return decision.model_copy(update={"headline": headline}) if comparison.complete else decision
+    return decision.model_copy(update={"headline": headline}) if run.results.complete else decision
 
 
 def _standing(runs: Sequence[Contender], lacks_a_run: bool) -> Standing:
