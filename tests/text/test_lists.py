@@ -127,3 +127,20 @@ def test_a_value_that_holds_the_letters_of_a_hedge_is_read():
 )
 def test_a_sentence_about_the_person_is_no_value(text, values):
     assert read_list(text) == values
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "1. Faith, 2. Hope, 3. Charity",
+        "1. Faith 2. Hope 3. Charity",
+        "1. Faith. 2. Hope. 3. Charity.",
+        "Values: (1) faith; (2) hope; (3) charity",
+    ],
+)
+def test_a_numbered_list_on_one_line(reply):
+    assert read_list(reply) == ["faith", "hope", "charity"]
+
+
+def test_a_numbered_list_on_one_line_that_was_cut():
+    assert read_list("1. Faith, 2. Hope, 3. Char", is_cut=True) == ["faith", "hope"]

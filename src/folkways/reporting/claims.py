@@ -30,8 +30,8 @@ _VERDICTS = {
     "undecided": "has not yet cleared a gate",
 }
 _OF_THE_DATA = {
-    "starter": "The starter sets are model-written and use emoji, so they are no benchmark.",
-    "not_validated": "The data is a draft that people have not validated.",
+    "starter": "Starter sets were used. They are model-written emoji scenes, and no benchmark.",
+    "not_validated": "The data{on_task} is a draft that people have not validated.",
 }
 # These warnings change what the decision means. Their sentences on options are for the terminal.
 _OF_THE_RUN = (
@@ -184,7 +184,7 @@ def _overall(results: Results, name: str) -> list[Metric]:
 def _cautions(one: Contender) -> Iterator[Claim]:
     for warning in one.results.warnings:
         if warning.kind in _OF_THE_DATA:
-            yield one.claim("caution", _OF_THE_DATA[warning.kind])
+            yield one.claim("caution", _OF_THE_DATA[warning.kind].format(on_task=one.on_task))
         elif warning.kind in _OF_THE_RUN:
             sentences = [part for part in warning.message.split(". ") if " --" not in part]
             yield one.claim("caution", f"{one.subject}: {'. '.join(sentences).rstrip('.')}.")

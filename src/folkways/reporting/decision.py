@@ -13,6 +13,7 @@ from folkways.reporting.findings import headlines, is_real
 from folkways.reporting.sources import source_claims
 from folkways.storage.folder import Run
 from folkways.storage.results import Comparison, Results
+from folkways.tasks.outcomes import REFUSAL_RATE
 
 _AGAINST_A_BASELINE = {
     "passed": "{model} may replace {baseline}",
@@ -134,9 +135,9 @@ def _gated_headline(standings: Sequence[Standing], gated: dict[str, list[Contend
         ]
         loss = _worst_loss(runs) if standing.verdict != "incomplete" else None
         if loss and standing.verdict == "passed":
-            sentence = f"{standing.model} passed its gates, but is {loss}"
+            sentence = f"{standing.model} passed its gates, but {loss}"
         elif loss:
-            sentence += f": it is {loss}"
+            sentence += f": it {loss}"
         elif failed and standing.verdict == "failed":
             sentence += f" in {listing(dict.fromkeys(failed), _MOST_IN_A_HEADLINE)}"
         sentences.append(f"{sentence}.")
@@ -154,12 +155,16 @@ def _worst_loss(runs: Sequence[Contender]) -> str | None:
     if not losses:
         return None
     row, reference = max(losses, key=lambda loss: bool(loss[0].slice))
-    worse = f"{size_of(row)} worse" + ("" if _baseline(runs) else f" than {reference}")
+    worse = f"is {size_of(row)} worse"
+    if row.name == REFUSAL_RATE:
+        worse = f"refuses {size_of(row)} more often"
+    if not _baseline(runs):
+        worse += f" than {reference}"
     if not row.slice:
         return f"{worse} overall"
     others = dict.fromkeys(place_of(other) for other, _ in losses if other.slice)
     del others[place_of(row)]
-    also = f", and worse in {listing(others, _MOST_IN_A_HEADLINE)}" if others else ""
+    also = f", and is worse in {listing(others, _MOST_IN_A_HEADLINE)}" if others else ""
     return f"{worse} in {place_of(row)}{also}"
 
 
@@ -169,7 +174,7 @@ def _ungated_headline(by_model: dict[str, list[Contender]], claims: Sequence[Cla
         return f"The run of {listing(incomplete, _MOST_IN_A_HEADLINE)} is incomplete."
     losses = {model: loss for model, own in by_model.items() if (loss := _worst_loss(own))}
     if losses:
-        sentences = [f"{model} is {loss}." for model, loss in losses.items()]
+        sentences = [f"{model} {loss}." for model, loss in losses.items()]
         return " ".join(sentences[:_MOST_IN_A_HEADLINE])
     for kind, verb in (("finding", "treats some people worse"), ("lag", "lags")):
         found = [claim for claim in claims if claim.kind == kind and claim.cultures]

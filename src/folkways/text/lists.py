@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import pairwise
 
 import regex
 
@@ -22,6 +23,8 @@ _LONGEST = 20_000
 _BARE = re.compile(r"[A-Za-z][A-Za-z -]*(?:,[A-Za-z -]*)+\.?")
 _SEPARATOR = re.compile(r"[,;、،؛|•·・፣፤]|(?<!\w)\(?\d{1,2}[.)](?= )")
 _BULLET = re.compile(r"(?:[-*+–—>]+\s|[•·・◦▪‣●-]|\(?\d{1,3}[.)、:](?!\d)|\(?[a-zA-Z][.)]\s)\s*")
+_ENTRY_NUMBER = re.compile(r"(?<![\w.(])\(?(\d{1,2})[.)、](?!\d)")
+_ENTRY_END = re.compile(r"[,;、،؛]$")
 _EXPLANATION = re.compile(r":|\s[-–—]+\s|—|\.\s|[。।۔።]|\sbecause\s")
 _ASIDE = re.compile(r"(?<!\w)\((?!\d+\))[^()]*(?:\)|$)|(?<=\w)\([^()]*\)")
 _MARKUP = re.compile(r"^```\w*|^#+ |[*_`\"“”«»「」『』{}\[\]]|</?\w+>")
@@ -51,9 +54,24 @@ def read_list(
         values = [_value(piece, grammar, hints) for piece in reader.pieces(text, is_cut)]
         if all(values) and _intro_end(text.partition(",")[0], grammar) is None:
             return list(dict.fromkeys(values))
-    lines = normal_form(text).replace("’", "'").splitlines()
+    given = normal_form(text).replace("’", "'").splitlines()
+    lines = [entry for line in given for entry in _numbered_entries(line)]
     found = reader.from_lines([line.rstrip() for line in lines if line.strip()], is_cut)
     return list(dict.fromkeys(found))
+
+
+def _numbered_entries(line: str) -> list[str]:
+    """Give each entry of "1. faith, 2. hope" a line of its own. Any other line stays whole."""
+    starts: list[int] = []
+    for number in _ENTRY_NUMBER.finditer(line):
+        if int(number[1]) == len(starts) + 1:
+            starts.append(number.start())
+    intro = line[: starts[0]].strip() if starts else ""
+    if len(starts) < 2 or (intro and not intro.endswith(":")):
+        return [line]
+    entries = (line[start:end] for start, end in pairwise([*starts, len(line)]))
+    # A separator ends its entry, so the last one is whole even if the reply was cut after it.
+    return [intro, *(_ENTRY_END.sub(".", entry.rstrip()) for entry in entries)]
 
 
 @dataclass(frozen=True)
