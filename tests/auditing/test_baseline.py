@@ -42,7 +42,7 @@ def test_the_nigeria_case(plan, out, tmp_path):
     path, _ = plan(top='summary = "decision.md"')
     done = invoke("audit", path, "--out", out)
     assert done.exit_code == 4
-    headline = "candidate may not replace current: it is 42.0 points worse in Nigeria."
+    headline = "candidate should not replace current: it is 42.0 points worse in Nigeria."
     assert done.stdout.startswith(headline)
     assert headline in (tmp_path / "decision.md").read_text()
     assert headline in (out / "report.html").read_text()
@@ -93,3 +93,14 @@ def test_a_bad_plan_is_refused_before_any_request(plan, out, old, new, words):
     with pytest.raises(folkways.InputError, match=words):
         folkways.audit(path, out=out)
     assert not server.calls
+
+
+def test_a_model_that_dies_is_named_in_the_summary(plan, out, tmp_path):
+    def dying(call):
+        is_dead = call.body["model"] == "candidate" and call.number > 50
+        return failure(401) if is_dead else respond(call)
+
+    path, _ = plan(dying)
+    with pytest.raises(folkways.FolkwaysError):
+        folkways.audit(path, out=out, summary=tmp_path / "decision.md")
+    assert "candidate has no run on vqa" in (tmp_path / "decision.md").read_text()

@@ -20,7 +20,7 @@ def test_the_nigeria_case_exits_4_and_says_where_and_by_how_much(pair, tmp_path)
     summary = tmp_path / "summary.md"
     done = invoke("compare", *pair, *gates, "--summary", summary, "--out", tmp_path / "out")
     assert done.exit_code == 4
-    headline = "candidate may not replace current: it is 42.0 points worse in Nigeria."
+    headline = "candidate should not replace current: it is 42.0 points worse in Nigeria."
     assert done.stdout.splitlines()[0] == headline
     assert summary.read_text().splitlines()[0] == f"## {headline}"
     assert "--no-worse" not in summary.read_text()
@@ -86,7 +86,7 @@ def test_too_little_data_is_undecided_and_says_how_much_more(tmp_path):
     needed = gate.checks[0].clusters_needed
     assert gate.verdict == "undecided"
     assert "no drop was shown" in gate.reason
-    assert f"it has 20, and needs about {needed}" in gate.reason
+    assert f"it has 20 items, and needs about {needed}" in gate.reason
     more = tmp_path / "more"
     more.mkdir()
     runs = [releases.scored(more, "current", name, size=needed) for name in ("old", "new")]
@@ -141,3 +141,36 @@ def test_a_summary_keeps_text_as_text_and_replaces_no_one_elses_file(tmp_path):
     (tmp_path / "README.md").write_text("mine")
     with pytest.raises(folkways.InputError, match="did not write"):
         folkways.compare(runs, summary=tmp_path / "README.md", overwrite=True)
+
+
+def test_no_gate_passes_on_other_items(pair, tmp_path):
+    items = worlds.questions([releases.COUNTRIES[number % 4] for number in range(400)])
+    easy = [item for at, item in enumerate(items) if releases.is_right("candidate", at)]
+    reworded = [item | {"question": "And this?"} for item in items[:7]] + items[7:]
+    for name, own, words in (("easy", easy, "lacks 102 of"), ("reworded", reworded, "7 of the")):
+        worlds.scored(tmp_path, "vqa", own, ["tea"] * len(own), name)
+        comparison = folkways.compare([pair[0], tmp_path / name], no_worse="accuracy=0.1")
+        [gate] = comparison.gates
+        assert (gate.verdict, words in gate.reason) == ("undecided", True)
+    assert "Of the 400 paired items, 7 differ in content" in comparison.summary[0]
+
+
+def test_a_random_sample_of_the_same_data_can_pass(pair, tmp_path):
+    sample = releases.scored(tmp_path, "current", "sample", limit=200)
+    assert folkways.compare([pair[0], sample], no_worse="worst:accuracy=0.1").passed
+
+
+def test_no_gate_passes_across_conditions(pair, tmp_path):
+    items = worlds.questions([releases.COUNTRIES[number % 4] for number in range(400)])
+    replies = [{"id": item["id"], "reply": "tea", "condition": "blind"} for item in items]
+    worlds.scored(tmp_path, "vqa", items, replies, "blind")
+    [gate] = folkways.compare([pair[0], tmp_path / "blind"], no_worse="accuracy=0.5").gates
+    assert (gate.verdict, "same condition" in gate.reason) == ("undecided", True)
+
+
+def test_a_command_that_fails_takes_back_an_earlier_summary(pair, tmp_path):
+    summary = tmp_path / "summary.md"
+    folkways.compare(pair, no_worse="Kenya:accuracy=0.05", summary=summary)
+    with pytest.raises(folkways.InputError):
+        folkways.compare([pair[0], tmp_path / "gone"], summary=summary)
+    assert summary.read_text().startswith("## Nothing is decided")

@@ -34,6 +34,8 @@ def test_a_clear_case_ends_at_the_first_look(serve, uneven, out, gate, verdict, 
     assert (results.stopped_early, results.complete, results.items) == (True, True, 100)
     assert [gate.verdict for gate in results.gates] == [verdict]
     assert Counter(number >= 240 for number in server.numbers())[True] == from_japan
+    warning = next(one.message for one in results.warnings if one.kind == "stopped_early")
+    assert ("large drop in Japan (20 of 60)" in warning) == (from_japan == 20)
     assert server.numbers()[:20] != list(range(20))
 
 

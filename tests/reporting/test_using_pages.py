@@ -82,7 +82,7 @@ def video_runs(folder):
 
 
 DECISION = Decision(
-    headline="candidate may not replace current.",
+    headline="candidate should not replace current.",
     standings=[Standing(model="candidate", verdict="failed", text="It is worse in Kenya.")],
     claims=[
         Claim(

@@ -1,18 +1,18 @@
 """The decision on an audit's runs."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from folkways.comparison.decision import decide_overview
 from folkways.core.decision import Decision
 from folkways.reporting.contender import Contender
-from folkways.reporting.decision import decide
+from folkways.reporting.decision import Unfinished, decide
 from folkways.reporting.overview import Overview
 from folkways.storage.results import Audit
 
 
 def decide_audit(
-    audit: Audit, overview: Overview, baselines: Sequence[Path], unfinished: Collection[str]
+    audit: Audit, overview: Overview, baselines: Sequence[Path], unfinished: Unfinished
 ) -> Decision:
     """Set each run against the baseline's, or with none against the first model's, of its task."""
     firsts: dict[Path, int] = {}
@@ -28,7 +28,7 @@ def decide_audit(
     return decide_overview(overview, references, tasks=tasks, unfinished=unfinished)
 
 
-def decide_unwritten(audit: Audit, models: Sequence[str], unfinished: Collection[str]) -> Decision:
+def decide_unwritten(audit: Audit, models: Sequence[str], unfinished: Unfinished) -> Decision:
     """Decide from the results alone, as some folder holds other figures than today's."""
     runs = zip(audit.runs, models, audit.folders, strict=True)
     contenders = [

@@ -90,7 +90,10 @@ def run_audit(
         audit = _run_all(runs, prepared, baselines, max_cost)
         audit.baseline = next((baseline.name for baseline in baselines.values()), None)
         made = [run.output.out in audit.folders for run in runs]
-        unfinished = {name for name, is_made in zip(names, made, strict=True) if not is_made}
+        unfinished: dict[str, list[str]] = {}
+        for run, name, is_made in zip(runs, names, made, strict=True):
+            if not is_made:
+                unfinished.setdefault(name, []).append(run.output.out.parent.name)
         # Otherwise the page would show earlier figures beside today's gates.
         if all(run.is_written for run in audit.runs):
             traits = list(compress(plan.traits_of_runs(), made))
@@ -222,7 +225,9 @@ def _prepare(
                 ready = held_to(ready, name, gates, baselines[baseline])
             prepared.append(ready)
         except InputError as error:
-            raise InputError(f"{run.asking.task} on {run.model}: {error}") from None
+            is_a_gate = str(error).startswith(("--no-worse", "--fail-")) and len(plan.tasks) > 1
+            hint = " A gate for one task goes under that task." if is_a_gate else ""
+            raise InputError(f"{run.asking.task} on {run.model}: {error}{hint}") from None
     _warn_of_unused(runs, prepared)
     return prepared
 

@@ -1,7 +1,7 @@
 """The decision on several runs, each of which is set against the one that it might replace."""
 
 from collections import Counter
-from collections.abc import Collection, Hashable, Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 
 from folkways.comparison.no_worse import Named, differences_by_culture
 from folkways.comparison.pairing import make_side, task_of
@@ -10,7 +10,7 @@ from folkways.comparison.warnings import about_pair, about_reuse
 from folkways.core.decision import Decision
 from folkways.core.gate import GateVerdict
 from folkways.reporting.contender import Contender, Match
-from folkways.reporting.decision import decide
+from folkways.reporting.decision import Unfinished, decide
 from folkways.reporting.overview import Entry, Overview
 from folkways.tasks.registry import task_names
 
@@ -20,13 +20,13 @@ def decide_overview(
     references: Mapping[int, int] | None = None,
     gates: Mapping[int, Sequence[GateVerdict]] | None = None,
     tasks: Sequence[str] | None = None,
-    unfinished: Collection[str] = (),
+    unfinished: Unfinished | None = None,
 ) -> Decision:
     """Decide on a page's runs, which the mappings name by their numbers.
 
     `references` has the run that each is set against: by default the first on the same data, or
     the baseline of its own gates. `gates` stand in for the runs' own, and `tasks` name each run's
-    task. The models in `unfinished` lack a run.
+    task.
     """
     entries = overview.in_order
     references = _first_alike(entries) if references is None else references

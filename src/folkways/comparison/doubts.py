@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import polars as pl
 
+from folkways.comparison.content import changed_items
 from folkways.comparison.pairing import Side
 from folkways.core.wording import percent
 from folkways.storage.results import Difference
@@ -17,6 +18,11 @@ def unanswered(task: Task, side: Side, first: Side, overall: Difference) -> Iter
     other = _requests(first, overall.against_condition, probes, overall)
     other = other.join(one, on="id", how="semi")
     one = one.join(other, on="id", how="semi")
+    if changed := set(changed_items(side.run, first.run, task)) & set(one["id"]):
+        yield (
+            f"Of the {one['id'].n_unique():,} paired items, {len(changed):,} differ in content, "
+            "so the two did not get the same question there."
+        )
     for which, what in (
         (share_of(IS_REFUSED), "were refused"),
         (share_of(IS_UNREAD), "got no answer that could be read"),

@@ -3,15 +3,18 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+import polars as pl
+
+from folkways.comparison.content import changed_items
 from folkways.comparison.pairing import differences, make_side, task_of
 from folkways.core.errors import InputError
 from folkways.core.gate import GateVerdict
 from folkways.core.metric import LANGUAGE_GAP
-from folkways.core.wording import part_words
+from folkways.core.wording import listing, part_words
 from folkways.evaluation.summarise import doubt_about
 from folkways.gating.checks import EARLY_ALPHA, check_margins
 from folkways.gating.gate import Gate, spelled_as
-from folkways.gating.verdicts import unless_in_doubt, verdict_of
+from folkways.gating.verdicts import unless_in_doubt, verdict_of, withheld
 from folkways.gating.wording import Words
 from folkways.stats.intervals import ALPHA
 from folkways.storage.folder import Run
@@ -103,7 +106,8 @@ def _verdict(
 ) -> GateVerdict:
     layout = base.run.record.layout
     results = base.run.results
-    rows = gate.rows(found, layout.culture, layout.stratify_by)
+    alike = [row for row in found if row.condition == row.against_condition]
+    rows = gate.rows(alike, layout.culture, layout.stratify_by)
     part = part_words(rows[0].probe, rows[0].condition, results.headline) if rows else ""
     words = Words(gate, layout.culture, gate.metric in results.ratings, part, base.name)
     wanted = {gate.culture} if gate.culture else set()
@@ -111,7 +115,31 @@ def _verdict(
         wanted = cultures_of(base.run) | cultures_of(one.run)
     absent = sorted(wanted - {row.slice.get(layout.culture) for row in rows})
     required = [spelled_as(name, wanted) or name for name in _required(one.run)]
-    return verdict_of(words, rows, check_margins(words, rows, is_early), absent, required)
+    verdict = verdict_of(words, rows, check_margins(words, rows, is_early), absent, required)
+    if not rows and not absent:
+        reason = (
+            f"{one.name} and {base.name} were not scored on {words.figure} under the same condition"
+        )
+        return withheld(verdict, reason)
+    return unless_in_doubt(verdict, None if absent else _other_items(gate, one, base))
+
+
+def _other_items(gate: Gate, one: Named, base: Named) -> str | None:
+    """Say where the runs had different data, as its hard items may have gone or changed."""
+    if one.run.record.data.hash == base.run.record.data.hash:
+        return None
+    items = base.run.items
+    if gate.culture:
+        items = items.filter(pl.col(base.run.record.layout.culture) == gate.culture)
+    wanted = set(items["id"])
+    remedy = "so both must be run on the same data"
+    if changed := wanted & set(changed_items(one.run, base.run, task_of(base.run))):
+        return f"{len(changed):,} of the items differ in content between the runs, {remedy}"
+    if lacking := wanted - set(one.run.items["id"]):
+        lost = items.filter(pl.col("id").is_in(lacking))[base.run.record.layout.culture]
+        where = listing(lost.unique().sort())
+        return f"{one.name} lacks {len(lacking):,} of the items of {base.name} ({where}), {remedy}"
+    return None
 
 
 def _required(run: Run) -> list[str]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from folkways.comparison.content import changed_items
 from folkways.comparison.corrected import corrected_rows
 from folkways.comparison.pairing import Side
 from folkways.config.base import Role
@@ -9,10 +10,12 @@ from folkways.config.groups import GenerationConfig, JudgeConfig
 from folkways.core.metric import CORRECTED
 from folkways.core.problem import Problem
 from folkways.core.wording import count, listing
+from folkways.evaluation.reuse import MIXED
 from folkways.storage.folder import Run
 from folkways.storage.record import RunRecord
 from folkways.tasks.base import Task
 
+_IDS_LISTED = 1000
 _READERS = "readers of their replies (score both again to read them alike)"
 _ASKING = [name for name, one in GenerationConfig.options().items() if one.role is Role.RESULTS]
 
@@ -56,6 +59,13 @@ def about_pair(side: Side, first: Side, task: Task) -> Iterator[Problem]:
                 "from that, and not from the model."
             )
             yield Problem(kind=f"different_{kind}", message=message)
+    if changed := changed_items(side.run, first.run, task):
+        message = (
+            f"{side.name} and {first.name} have {count(len(changed), 'id')} for items that differ "
+            f"in content: {listing(changed, 3)}."
+        )
+        yield Problem(kind="different_content", ids=changed[:_IDS_LISTED], message=message)
+
     is_corrected = [bool(corrected_rows(s.run, s.conditions[0])) for s in (side, first)]
     was_graded = any(
         CORRECTED in names for r in (one, other) for names in r.layout.metrics.values()
@@ -93,6 +103,10 @@ def about_all(sides: Sequence[Side]) -> Iterator[Problem]:
         message = f"Incomplete: {listing(incomplete)}. Their errors are left out on both sides."
         yield Problem(kind="incomplete", message=message)
     yield from (warning for warning in sides[0].run.results.warnings if warning.kind == "starter")
+    for side in sides:
+        for warning in side.run.results.warnings:
+            if warning.kind in ("stopped_early", *MIXED):
+                yield warning.model_copy(update={"message": f"{side.name}: {warning.message}"})
     if len(sides) > 2:
         message = "Each run is tested against the first on its own, with no correction across runs."
         yield Problem(kind="many_runs", message=message)

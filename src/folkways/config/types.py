@@ -23,6 +23,8 @@ def _as_list(value: object) -> object:
         return [f"{name}={setting}" for name, setting in value.items()]
     if isinstance(value, str | os.PathLike):
         return [value]
+    if isinstance(value, int | float) and value:
+        raise ValueError('give text such as "accuracy=0.05", a list or a dict, and not a number')
     return value or []
 
 

@@ -33,6 +33,8 @@ class Claim(BaseModel):
     against: int | None = None
     gate: str | None = None
     """As it was written, where the claim is a gate's verdict."""
+    metric: str | None = None
+    """For a gate or a change."""
     cultures: list[str] = []
     """Empty where it is about all of them."""
     probe: str | None = None

@@ -1,5 +1,6 @@
 """What a reader should know before trusting a run's figures."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 import polars as pl
@@ -29,6 +30,7 @@ _MANY_UNKNOWN = 0.2
 _IDS_LISTED = 1000
 _FIRST_ROWS = 10_000
 _MANY_SAMPLES = 20
+_FEW_TO_SHOW_A_DROP = 30
 
 
 def find_warnings(
@@ -123,6 +125,15 @@ def _about_stopping(results: Results, workload: Workload) -> Iterator[Problem]:
             "gates were decided. A run tends to stop when its figures lie far from a gate, so "
             "finish it before you quote them."
         )
+        culture = workload.task.layout.culture
+        drawn = Counter(workload.dataset.frame[culture])
+        thin = [
+            f"{name} ({drawn[name]} of {size:,})"
+            for name, size in workload.population.items()
+            if drawn[name] < min(size, _FEW_TO_SHOW_A_DROP)
+        ]
+        if thin:
+            message += f" It could have missed even a large drop in {listing(thin)}."
         yield Problem(kind="stopped_early", message=message)
 
 

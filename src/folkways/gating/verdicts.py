@@ -109,7 +109,7 @@ def _too_few(words: Words, checks: Sequence[GateCheck], is_brief: bool) -> str:
     needed = sorted(check.clusters_needed for check in checks if check.clusters_needed)
     sizes = ""
     if len(checks) == len(needed) == 1:
-        sizes = f" (it has {checks[0].clusters:,}, and needs about {needed[0]:,})"
+        sizes = f" (it has {count(checks[0].clusters, 'item')}, and needs about {needed[0]:,})"
     elif needed:
         typical = count(needed[len(needed) // 2], "independent item")
         largest = max(check.clusters for check in checks)

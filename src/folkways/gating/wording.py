@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from folkways.core.gate import Verdict
 from folkways.core.metric import DISCRIMINATION, OF_RESPONSE, WORDING_SPREAD, Metric
-from folkways.core.wording import amount, figure_words, points
+from folkways.core.wording import amount, count, figure_words, points
 from folkways.gating.gate import Gate
 from folkways.storage.results import Difference
 from folkways.tasks.outcomes import REFUSAL_RATE
@@ -90,6 +90,9 @@ class Words:
         found = f"{self.figure}{self.where(row)} is {own} against {other} for {self.baseline}"
         change = "drop" if self.gate.is_floor else "rise"
         size = f"a {change} of {points(abs(row.value or 0), self.is_five_point)} points"
+        if not self.gate.threshold and verdict != "failed":
+            shown = "is" if verdict == "passed" else "is not"
+            return f"{found}, and {shown} shown to be better, as a margin of 0 demands"
         if verdict == "passed":
             return f"{found}, which rules out a {change} of {self.limit}"
         if verdict == "failed":
@@ -102,6 +105,7 @@ class Words:
 
 
 def _sizes(row: Metric, needed: int | None) -> str:
-    independent = "" if row.n == row.clusters else " independent ones"
-    scored = f"it has {row.clusters:,}{independent}"
+    scored = (
+        f"it has {count(row.clusters, 'item' if row.n == row.clusters else 'independent item')}"
+    )
     return f" ({scored}, and needs about {needed:,})" if needed else f" ({scored})"

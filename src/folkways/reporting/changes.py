@@ -22,6 +22,13 @@ class Changes:
     match: Match
 
     def claims(self) -> Iterator[Claim]:
+        # The items that failed may be the hard ones, so an incomplete run shows no gain.
+        is_complete = self.one.results.complete and self.match.run.results.complete
+        yield from (claim for claim in self._changes() if is_complete or claim.kind == "drop")
+        for warning in self.match.warnings:
+            yield self.one.claim("caution", warning.message, against=self.match.number)
+
+    def _changes(self) -> Iterator[Claim]:
         for at, (overall, *cultures) in enumerate(self._groups()):
             if is_real(overall) and not self._is_told(overall):
                 yield self._claim([overall])
@@ -37,8 +44,6 @@ class Changes:
                 yield self._claim(losses)
             if gains:
                 yield self._claim(gains)
-        for warning in self.match.warnings:
-            yield self.one.claim("caution", warning.message, against=self.match.number)
 
     def losses(self) -> list[Difference]:
         """Every shown loss, with those in single cultures first, and of those the largest."""
@@ -66,7 +71,10 @@ class Changes:
     def _claim(self, rows: Sequence[Difference]) -> Claim:
         first = rows[0]
         is_loss = _is_loss(first)
-        text = f"{self.one.model} is {'worse' if is_loss else 'better'} than {self.match.model}"
+        verb = "is worse" if is_loss else "is better"
+        if first.name == REFUSAL_RATE:
+            verb = "refuses more" if is_loss else "refuses less"
+        text = f"{self.one.model} {verb} than {self.match.model}"
         if len(rows) == 1:
             where = f"in {place_of(first)}" if first.slice else "overall"
             text += f" {where}{self.one.on_task}: {self._figures(first)}, {_change(first)}."
@@ -81,6 +89,7 @@ class Changes:
             "drop" if is_loss else "gain",
             text,
             against=self.match.number,
+            metric=first.name,
             cultures=[place_of(row) for row in rows if row.slice],
             probe=first.probe,
             condition=first.condition,

@@ -82,12 +82,13 @@ def _gate(one: Contender, gate: GateVerdict) -> Claim:
         evidence = None
     elif gate.verdict != "passed" and gate.metric == REFUSAL_RATE:
         evidence = "refused" if any(check.value for check in checks) else "all"
-    elif gate.verdict != "passed":
+    elif gate.verdict == "failed":
         evidence = "lost" if against else "wrong"
     return one.claim(
         gate.verdict,
         f"{one.model} {_VERDICTS[gate.verdict]}{one.on_task}: {gate.reason}.",
         gate=gate.gate,
+        metric=gate.metric,
         against=against,
         cultures=[check.culture for check in checks if check.culture],
         probe=gate.probe,
@@ -104,9 +105,8 @@ def _lags(one: Contender) -> Iterator[Claim]:
 
     results = one.results
     for (metric, probe, condition), own in groupby(results.lagging, cell):
-        lags = sorted(own, key=lambda lag: _value(results, lag, lag.culture) or 0)
-        ahead = {name for lag in lags for name in lag.behind}
-        best = max(sorted(ahead), key=lambda name: _value(results, lags[0], name) or 0)
+        lags = sorted(own, key=lambda lag: _figure(results, lag, lag.culture).value or 0)
+        best = max(lags[0].behind, key=lambda name: _figure(results, lags[0], name).low or 0)
         places = in_prose(_with_value(results, lag, lag.culture) for lag in lags)
         figure = figure_words(metric) + part_words(probe, condition, results.headline)
         text = (
@@ -120,18 +120,21 @@ def _lags(one: Contender) -> Iterator[Claim]:
         )
 
 
-def _value(results: Results, lag: Lag, culture: str) -> float | None:
+def _figure(results: Results, lag: Lag, culture: str) -> Metric:
     wanted = (lag.metric, lag.probe, lag.condition, [culture])
     rows = (
         row
         for row in results.metrics
         if (row.name, row.probe, row.condition, list(row.slice.values())) == wanted
     )
-    return next((row.value for row in rows), None)
+    return next(
+        rows, Metric(name=lag.metric, probe=lag.probe, condition=None, value=None, n=0, clusters=0)
+    )
 
 
 def _with_value(results: Results, lag: Lag, culture: str) -> str:
-    return f"{culture} ({amount(_value(results, lag, culture), lag.metric in results.ratings)})"
+    value = _figure(results, lag, culture).value
+    return f"{culture} ({amount(value, lag.metric in results.ratings)})"
 
 
 def _languages(one: Contender) -> Iterator[Claim]:
@@ -154,9 +157,11 @@ def _score(one: Contender) -> Claim:
         return one.claim("score", f"Nothing could be scored for {one.subject}.")
     is_five_point = headline.name in results.ratings
     text = f"For {one.subject}, {figure_words(headline.name)} is "
-    text += f"{amount(headline.value, is_five_point)} on {count(results.items, 'item')}"
-    if not results.complete:
-        text += ", without those that failed"
+    text += f"{amount(headline.value, is_five_point)} "
+    if results.complete:
+        text += f"on {count(results.items, 'item')}"
+    else:
+        text += f"on the {headline.n:,} that could be scored"
     for row in _overall(results, CORRECTED):
         if row.condition == headline.condition:
             text += f", or {percent(row.value)} as people's verdicts correct it"

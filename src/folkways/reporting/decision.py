@@ -1,6 +1,6 @@
 """Put the claims about some runs in order, and sum them up for each model and in one line."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import get_args
 
 from folkways.core.decision import Claim, ClaimKind, Decision, Standing
@@ -15,9 +15,12 @@ from folkways.storage.folder import Run
 from folkways.storage.results import Comparison, Results
 from folkways.tasks.outcomes import REFUSAL_RATE
 
+Unfinished = Mapping[str, Sequence[str]]
+"""The tasks on which each model lacks its run."""
+
 _AGAINST_A_BASELINE = {
     "passed": "{model} may replace {baseline}",
-    "failed": "{model} may not replace {baseline}",
+    "failed": "{model} should not replace {baseline}",
     "undecided": "It is not yet shown that {model} may replace {baseline}",
     "incomplete": "Nothing is decided for {model}, as a run is incomplete",
 }
@@ -40,9 +43,12 @@ def decide_run(results: Results) -> Decision:
     return decide([Contender(results, name, gates=results.gates)])
 
 
-def decide(contenders: Sequence[Contender], unfinished: Collection[str] = ()) -> Decision:
-    """Decide on runs. The models that are named in `unfinished` lack one of theirs."""
+def decide(contenders: Sequence[Contender], unfinished: Unfinished | None = None) -> Decision:
+    unfinished = unfinished or {}
     claims: dict[str, Claim] = {}
+    for model, tasks in unfinished.items():
+        text = f"{model} has no run on {in_prose(tasks)}, as it or its judge had to be stopped."
+        claims[text] = Claim(kind="incomplete", text=text, run=1)
     for one in contenders:
         changes = Changes(one, one.match).claims() if one.match else ()
         for claim in [*claims_of(one), *changes]:
@@ -56,6 +62,10 @@ def decide(contenders: Sequence[Contender], unfinished: Collection[str] = ()) ->
 
     gated = {model: own for model, own in by_model.items() if any(one.gates for one in own)}
     standings = [_standing(own, model in unfinished) for model, own in gated.items()]
+    if standings:
+        absent = [model for model in unfinished if model not in by_model]
+        text = "It could not be run."
+        standings += [Standing(model=model, verdict="incomplete", text=text) for model in absent]
     if unfinished and not standings:
         headline = f"The audit is incomplete: it lacks runs of {listing(sorted(unfinished))}."
     elif standings:
@@ -122,7 +132,7 @@ def _gated_headline(standings: Sequence[Standing], gated: dict[str, list[Contend
         return f"{len(passed)} of {len(standings)} models passed{names}."
     sentences = []
     for standing in standings:
-        runs = gated[standing.model]
+        runs = gated.get(standing.model, [])
         baseline = _baseline(runs)
         phrase = (_AGAINST_A_BASELINE if baseline else _ALONE)[standing.verdict]
         sentence = phrase.format(model=standing.model, baseline=baseline)
@@ -183,7 +193,7 @@ def _ungated_headline(by_model: dict[str, list[Contender]], claims: Sequence[Cla
             names = (name for one in found if runs[one.run].model == model for name in one.cultures)
             places = listing(dict.fromkeys(names), _MOST_IN_A_HEADLINE)
             return f"{model} {verb} in {places}." if kind == "lag" else f"{model} {verb}: {places}."
-    gains = [claim for claim in claims if claim.kind == "gain" and claim.against]
+    gains = [claim for claim in claims if claim.kind == "gain" and claim.metric != REFUSAL_RATE]
     if gains:
         better = runs[gains[0].run]
         where = f"in {listing(gains[0].cultures, _MOST_IN_A_HEADLINE)}"

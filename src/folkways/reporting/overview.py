@@ -17,7 +17,7 @@ from folkways.core.wording import metric_words
 from folkways.reporting.findings import with_interval
 from folkways.storage.data_folder import Row
 from folkways.storage.folder import Run
-from folkways.tasks.outcomes import has_outcome
+from folkways.tasks.outcomes import REFUSAL_RATE, has_outcome
 
 OVERALL = "overall"
 REFERENCE_SEPARATOR = " · "
@@ -76,7 +76,7 @@ class Entry:
     def named_in(self, claims: Sequence[Claim], culture: str) -> list[str]:
         """List the kinds of the claims about a culture under the headline's probe and condition."""
         kinds = (
-            claim.kind
+            claim.kind + (" on refusals" if claim.metric == REFUSAL_RATE else "")
             for claim in claims
             if claim.run == self.number
             and culture in claim.cultures

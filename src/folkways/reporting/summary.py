@@ -13,9 +13,13 @@ _LIVE = re.compile(r"(?<=[@#])(?=\w)|(?<=:)(?=//)|(?<=www)(?=\.)")
 
 
 def claim_summary(path: Path, overwrite: bool) -> None:
+    """Raise unless the summary may be written, and take back what an earlier one says."""
     if path.suffix.lower() != ".md":
         raise InputError(f"--summary {path}: the name must end in .md.")
-    GuardedFile(path, overwrite).claim()
+    file = GuardedFile(path, overwrite)
+    file.claim()
+    if path.exists():  # or a command that fails would leave an earlier pass to be posted
+        file.write("## Nothing is decided, as the last command did not finish.\n")
 
 
 def write_summary(path: Path, overwrite: bool, decision: Decision) -> None:

@@ -3,6 +3,11 @@
 from collections.abc import Mapping
 
 TERMS = {
+    "vqa": "open questions on pictures from each culture.",
+    "choice": "multiple-choice questions from each culture.",
+    "norms": "whether a pictured behaviour follows a local norm, or breaks one.",
+    "video": "whether people in a clip follow a local norm, or break one.",
+    "values": "what a model assumes of the same person before different backgrounds.",
     "95% interval": "the range in which the figure would probably lie on many more such items.",
     "points": "the difference between two scores, so 60% is 10 points below 70%.",
     "n": "how many items, or pairs, a figure rests on.",
@@ -19,7 +24,7 @@ TERMS = {
     "gate": "a rule that a model must be shown to meet.",
     "failed": "the model broke one of its release gates there.",
     "margin": "the largest drop that a gate allows.",
-    "undecided": "there is too little data to show either outcome, so it does not pass.",
+    "undecided": "the data cannot show either outcome, so it does not pass.",
     "judge": "the rule or model that decides whether a reply is right.",
     "accuracy": "the share of replies that are right. Refused and unreadable ones count as wrong.",
     "accuracy_corrected": "accuracy, corrected by people’s verdicts on a sample of the replies.",

@@ -46,6 +46,8 @@ def clear_cache(config: CacheConfig) -> CacheInfo:
             raise
         _set_aside(cache_file())
         return _info(cache_file(), {}, removed=0)
+    if counts and not removed:
+        logging.getLogger("folkways").warning("No cached reply fits, so nothing was cleared.")
     return _info(cache_file(), counts, removed)
 
 

@@ -121,21 +121,24 @@ for (const button of findAll(".more button")) {
 
 // A link to replies sets every filter. A link to a part of the page keeps them.
 document.addEventListener("click", (event) => {
-  const fragment = event.target.closest("a[href^='#']")?.hash.slice(1);
+  const link = event.target.closest("a[href^='#']");
+  const fragment = link?.hash.slice(1);
   if (!fragment || event.ctrlKey || event.metaKey || event.shiftKey) return;
   event.preventDefault();
   const setsFilters = fragment.includes("=");
   if (setsFilters) state = new URLSearchParams(fragment);
   else state.set("at", fragment);
+  history.replaceState({ link: [...document.links].indexOf(link) }, "");
   history.pushState(null, "", `#${state}`);
   if (setsFilters) show();
   goToPlace();
 });
 
 // On Back and on reloading, the browser itself returns to where the reader was.
-addEventListener("popstate", () => {
+addEventListener("popstate", (event) => {
   readAddress();
   show();
+  document.links[event.state?.link]?.focus({ preventScroll: true });
 });
 readAddress();
 show();
