@@ -1,16 +1,15 @@
-"""The functions that make data sets and models: `build`, `rate` and `train`."""
+"""The functions that make data sets and models: `build` and `train`."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal
 
 from folkways.api.documentation import command
-from folkways.api.types import Many, Pairs, Prices, StrPath, Table
+from folkways.api.types import Pairs, Prices, StrPath, Table
 from folkways.config.groups import TRANSCRIBER
-from folkways.config.making import TRAINING_TASK, BuildConfig, RateConfig, TrainConfig
+from folkways.config.making import TRAINING_TASK, BuildConfig, TrainConfig
 from folkways.core.errors import InputError
 from folkways.models.extras import require_extra
 from folkways.storage.card import DataSet
-from folkways.storage.study_status import StudyStatus
 from folkways.storage.training_record import Trained
 
 
@@ -132,79 +131,6 @@ def build(
     if chats and built.items:
         export_chats(built, chats)
     return built
-
-
-@command(RateConfig)
-def rate(
-    step: Literal["new", "serve", "status", "export", "withdraw"],
-    study: StrPath,
-    *,
-    task: str = "",
-    data: Table = "",
-    out: StrPath | None = None,
-    overwrite: bool = False,
-    agree: int = 2,
-    per_rater: int | None = None,
-    completion_code: str | None = None,
-    consent: StrPath | None = None,
-    licence: str | None = None,
-    host: str | None = None,
-    lan: bool = False,
-    port: int = 8300,
-    public_url: str | None = None,
-    rater: Many = (),
-    item: Many = (),
-    limit: int | None = None,
-    seed: int = 0,
-    country: str | None = None,
-    index_from: int | None = None,
-    column: Pairs = (),
-    label: Pairs = (),
-    sheet: str | None = None,
-    encoding: str | None = None,
-    split: str | None = None,
-    media_root: StrPath | None = None,
-    skip_missing: bool = False,
-    allow_urls: bool = False,
-) -> StudyStatus | DataSet:
-    """Have people validate a data set, or grade a run's replies, on a web site.
-
-    Make a study with new, open it to raters with serve, and write what they kept with export.
-    """
-    config = RateConfig.of(
-        step=step,
-        study=study,
-        task=task,
-        data=data,
-        out=out,
-        overwrite=overwrite,
-        agree=agree,
-        per_rater=per_rater,
-        completion_code=completion_code,
-        consent=consent,
-        licence=licence,
-        host=host,
-        lan=lan,
-        port=port,
-        public_url=public_url,
-        rater=rater,
-        item=item,
-        limit=limit,
-        seed=seed,
-        country=country,
-        index_from=index_from,
-        column=column,
-        label=label,
-        sheet=sheet,
-        encoding=encoding,
-        split=split,
-        media_root=media_root,
-        skip_missing=skip_missing,
-        allow_urls=allow_urls,
-    )
-    from folkways.rating.steps import rate_step
-
-    return rate_step(config)
 
 
 @command(TrainConfig)

@@ -1,13 +1,10 @@
-"""Print what `build`, `rate` and `train` made."""
-
-import shlex
+"""Print what `build` and `train` made."""
 
 from rich.console import Console
 
-from folkways.cli.console import complain, decimals, print_table
-from folkways.core.wording import count, listing, percent, shorten
+from folkways.cli.console import complain, print_table
+from folkways.core.wording import count, listing, shorten
 from folkways.storage.card import DataSet
-from folkways.storage.study_status import CultureStatus, RaterStatus, StudyStatus
 from folkways.storage.training_record import Trained
 
 _NAMES_SHOWN = 3
@@ -32,21 +29,6 @@ def print_data_set(out: Console, made: DataSet) -> None:
         )
 
 
-def print_study(out: Console, status: StudyStatus, is_new: bool) -> None:
-    """Print what a new study has to rate, or how far an older one has come."""
-    if is_new:
-        sizes = [[row.culture, row.units] for row in status.cultures]
-        print_table(out, ["culture", "to rate"], sizes)
-        study = shlex.quote(str(status.study))
-        out.print(f"Made the study. Open it with: folkways rate serve {study}")
-        return
-    _print_cultures(out, status.cultures)
-    _print_raters(out, status.raters)
-    for flag in status.flags:
-        reason = shorten(flag.reason, _LONGEST_REASON)
-        out.print(f"Flagged: {shorten(flag.item)}, by {flag.rater}: {reason}")
-
-
 def print_training(out: Console, trained: Trained) -> None:
     first = trained.history[0]
     last = trained.history[-1]
@@ -59,37 +41,3 @@ def print_training(out: Console, trained: Trained) -> None:
         out.print(f"On norms that were held out it is {last.validation_loss:.3f}.")
     path = trained.path if trained.path.is_absolute() else f"./{trained.path}"
     out.print(f"Use it as --model hf/{path}. README.md there is its card.")
-
-
-def _print_cultures(out: Console, cultures: list[CultureStatus]) -> None:
-    header = ["culture", "kept", "dropped", "open", "raters", "alpha", "kappa", "edited"]
-    rows = [
-        [
-            row.culture,
-            row.kept,
-            row.dropped,
-            row.open,
-            row.raters,
-            decimals(row.alpha, 2),
-            decimals(row.fleiss_kappa, 2),
-            percent(row.share_edited),
-        ]
-        for row in cultures
-    ]
-    print_table(out, header, rows)
-
-
-def _print_raters(out: Console, raters: list[RaterStatus]) -> None:
-    header = ["rater", "participant", "culture", "ratings", "agreement", "gold"]
-    rows = [
-        [
-            row.rater,
-            row.participant or "",
-            row.culture,
-            row.ratings,
-            percent(row.agreement),
-            percent(row.gold),
-        ]
-        for row in raters
-    ]
-    print_table(out, header, rows)

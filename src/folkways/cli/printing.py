@@ -11,8 +11,9 @@ from rich.console import Console
 from folkways.cli.checked import print_check, print_judge_agreement, print_rater_agreement
 from folkways.cli.console import Output, print_table, warn
 from folkways.cli.decided import print_decision
-from folkways.cli.made import print_data_set, print_study, print_training
+from folkways.cli.made import print_data_set, print_training
 from folkways.cli.measured import print_audit, print_dry_run, print_run
+from folkways.cli.rated import print_study
 from folkways.core.wording import count
 from folkways.storage.card import DataSet
 from folkways.storage.folder import REPORT

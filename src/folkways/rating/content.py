@@ -10,7 +10,7 @@ import polars as pl
 
 from folkways.config.base import warn_unused
 from folkways.config.groups import DataConfig, SampleConfig
-from folkways.config.making import NewStudyConfig
+from folkways.config.rating import NewStudyConfig
 from folkways.core.errors import InputError, unknown
 from folkways.core.hashing import digest
 from folkways.core.paths import expand_home

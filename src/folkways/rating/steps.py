@@ -5,7 +5,7 @@ from contextlib import closing
 from pathlib import Path
 
 from folkways.config.base import flag
-from folkways.config.making import RateConfig, ServeConfig, WithdrawConfig
+from folkways.config.rating import RateConfig, ServeConfig, WithdrawConfig
 from folkways.core.errors import InputError
 from folkways.rating.content import new_study
 from folkways.rating.export import export_study

@@ -28,11 +28,57 @@ class Dropped(BaseModel):
     detail: str = ""
     is_error: bool = False
     """Whether the same command may yet make it."""
+    culture: str | None = None
 
     @property
     def is_mishap(self) -> bool:
         """Whether a model or a file failed, so that the user cannot have meant it."""
         return self.is_error or self.reason.endswith((UNREADABLE, DECLINED))
+
+
+class Yield(BaseModel):
+    """What a build set out to make for one culture, and what the set holds."""
+
+    culture: str
+    target: int
+    items: int
+    short: int = 0
+    """How many items are lacking."""
+    label_targets: dict[str, int] = {}
+    labels: dict[str, int] = {}
+    """The number of items with each label, for a task that has labels."""
+    dropped: dict[str, int] = {}
+    """How many things were left out, by reason."""
+    topped_up: int = 0
+    """How many of the items --top-up made."""
+
+    @property
+    def lost_labels(self) -> list[str]:
+        """The labels that were planned, and that no item has."""
+        return [label for label in self.label_targets if not self.labels.get(label)]
+
+
+class Conflict(BaseModel):
+    """A cell that both the user and the source changed. The user's value stays."""
+
+    id: str
+    column: str
+    yours: Any
+    built: Any
+
+
+class Changes(BaseModel):
+    """The ids of the items that a rebuild added, removed or changed, and what it kept."""
+
+    added: list[str] = []
+    removed: list[str] = []
+    changed: list[str] = []
+    unchanged: int = 0
+    edited: list[str] = []
+    """The items in which the user's edits were kept."""
+    rejected: list[str] = []
+    """The items that the user took out, and that stay out."""
+    conflicts: list[Conflict] = []
 
 
 class Card(BaseModel):
@@ -53,6 +99,12 @@ class Card(BaseModel):
     validated: bool = False
     validation: list[dict[str, Any]] = []
     """Figures for each culture, from a rating study."""
+    unconfirmed: dict[str, int] = {}
+    """For each field, the number of items in which people did not confirm it."""
+    yields: list[Yield] = []
+    """For each culture, what the build set out to make and what it made."""
+    changes: Changes | None = None
+    """How this build differs from the set that it replaced, if there was one."""
     notes: list[str] = []
     dropped: list[Dropped] = []
     table_hash: str | None = None
