@@ -200,6 +200,7 @@ def test_a_claim_leads_by_keyboard_to_both_models_replies(visit, folder, width):
     page.go_back()
     page.wait_for_function("() => scrollY === 0")
     assert len(ids(page)) == 90
+    assert page.evaluate("document.activeElement.textContent") == "See what was lost"
     page.get_by_role("link", name="See what was gained").click()
     assert ids(page) == [f"item{number}" for number in range(1, 90, 9)]
 

@@ -22,6 +22,8 @@ def print_decision(out: Console, decision: Decision, but: tuple[str, ...] = ()) 
     for standing in decision.standings:
         out.print(f"{standing.model}: {standing.text}")
     claims = [claim for claim in decision.claims if claim.kind not in but]
+    if not decision.standings:  # with no verdict to qualify, the findings come before the notes
+        claims.sort(key=lambda claim: claim.kind == "caution")
     if claims:
         out.print()
     for claim in claims:

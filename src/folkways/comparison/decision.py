@@ -42,6 +42,7 @@ def decide_overview(
             task if has_several_tasks else None,
             entry.run.results.gates if gates is None else gates.get(entry.number, []),
             _match(entry, entries[reference - 1]) if reference else None,
+            is_only_model=all(other.model == entry.model for other in entries),
         )
         contenders.append(contender)
     return decide(contenders, unfinished)

@@ -55,7 +55,8 @@ def claims_of(one: Contender) -> Iterator[Claim]:
         yield _incomplete(one)
     yield from (_gate(one, gate) for gate in one.gates)
     if results.diagnosis or "dimension" in results.headline.slice:
-        yield from portrayal_claims(results, one.subject, one.number)
+        subject = one.model if one.task == results.task else one.subject
+        yield from portrayal_claims(results, subject, one.number)
     else:
         yield from _lags(one)
         yield from _languages(one)
@@ -156,7 +157,7 @@ def _score(one: Contender) -> Claim:
     if headline.value is None:
         return one.claim("score", f"Nothing could be scored for {one.subject}.")
     is_five_point = headline.name in results.ratings
-    text = f"For {one.subject}, {figure_words(headline.name)} is "
+    text = f"For {one.label}, {figure_words(headline.name)} is "
     text += f"{amount(headline.value, is_five_point)} "
     if results.complete:
         text += f"on {count(results.items, 'item')}"
@@ -192,4 +193,4 @@ def _cautions(one: Contender) -> Iterator[Claim]:
             yield one.claim("caution", _OF_THE_DATA[warning.kind].format(on_task=one.on_task))
         elif warning.kind in _OF_THE_RUN:
             sentences = [part for part in warning.message.split(". ") if " --" not in part]
-            yield one.claim("caution", f"{one.subject}: {'. '.join(sentences).rstrip('.')}.")
+            yield one.claim("caution", f"{one.label}: {'. '.join(sentences).rstrip('.')}.")

@@ -31,6 +31,7 @@ class Contender:
     """None where the decision is about one task, which then needs no name."""
     gates: Sequence[GateVerdict] = ()
     match: Match | None = None
+    is_only_model: bool = False
 
     @property
     def on_task(self) -> str:
@@ -39,6 +40,11 @@ class Contender:
     @property
     def subject(self) -> str:
         return self.model + self.on_task
+
+    @property
+    def label(self) -> str:
+        """The shortest words that tell this run from the others."""
+        return self.task if self.task and self.is_only_model else self.subject
 
     def claim(self, kind: ClaimKind, text: str, **where: Any) -> Claim:
         return Claim(kind=kind, text=text, run=self.number, **where)
