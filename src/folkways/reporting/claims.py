@@ -45,7 +45,7 @@ _OF_THE_RUN = (
     "constant_answer",
     "asked_otherwise",
 )
-TOLD = (*_OF_THE_DATA, "stopped_early", "asked_otherwise", "not_above_baseline")
+TOLD = (*_OF_THE_DATA, "stopped_early", "asked_otherwise", "constant_answer", "not_above_baseline")
 """The kinds of warning of which the claims leave nothing unsaid."""
 
 
