@@ -4,11 +4,12 @@ from collections.abc import Mapping, Sequence
 from typing import Any, Literal
 
 from folkways.api.documentation import command
-from folkways.api.types import Pairs, Prices, StrPath, Table
+from folkways.api.types import Many, Pairs, Prices, StrPath, Table
 from folkways.config.groups import TRANSCRIBER
 from folkways.config.making import TRAINING_TASK, BuildConfig, TrainConfig
 from folkways.core.errors import InputError
 from folkways.models.extras import require_extra
+from folkways.storage.build_plan import BuildDryRun
 from folkways.storage.card import DataSet
 from folkways.storage.training_record import Trained
 
@@ -22,7 +23,8 @@ def build(
     model: str | None = None,
     overwrite: bool = False,
     export: StrPath | None = None,
-    country: str | None = None,
+    country: Many | None = None,
+    top_up: bool = False,
     language: str | None = None,
     licence: str | None = None,
     pool: StrPath | None = None,
@@ -31,6 +33,7 @@ def build(
     generator_base_url: str | None = None,
     generator_options: str | Mapping[str, Any] | None = None,
     generator_price: Prices = None,
+    picture_price: float | None = None,
     per_source: int = 1,
     size: int | None = None,
     min_side: int = 128,
@@ -43,6 +46,7 @@ def build(
     seed: int = 0,
     temperature: float | None = None,
     max_tokens: int | None = None,
+    thinking: Literal["off", "low", "medium", "high"] | None = None,
     max_side: int | None = None,
     frames: int | None = None,
     transcriber: str = TRANSCRIBER,
@@ -66,10 +70,12 @@ def build(
     price: Prices = None,
     max_cost: float | None = None,
     no_cache: bool = False,
-) -> DataSet:
+    dry_run: bool = False,
+) -> DataSet | BuildDryRun:
     """Draft a benchmark or a training set, with its data card.
 
-    The model writes the drafts. Repeat the same command to finish a build that stopped.
+    The model writes the drafts. Repeat the same command to finish a build that stopped, or to
+    take in a changed source. Your edits to metadata.jsonl stay.
     """
     config = BuildConfig.of(
         kind=kind,
@@ -122,10 +128,16 @@ def build(
         price=price,
         max_cost=max_cost,
         no_cache=no_cache,
+        dry_run=dry_run,
+        top_up=top_up,
+        picture_price=picture_price,
+        thinking=thinking,
     )
-    from folkways.building.run import build_data
+    from folkways.building.run import build_data, forecast_build
     from folkways.training.chats import claim_chats, export_chats
 
+    if config.cost.dry_run:
+        return forecast_build(config)
     chats = claim_chats(config)
     built = build_data(config)
     if chats and built.items:

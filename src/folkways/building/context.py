@@ -2,7 +2,8 @@
 
 import base64
 import json
-from collections.abc import Callable, Iterator, Mapping, Sequence
+import logging
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -10,31 +11,40 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel, ConfigDict
 
-from folkways.building.models import Role, open_for_role, price_of_role
-from folkways.config.making import BuildConfig, RecipeConfig
+from folkways.building.forecast import Forecast, made_up_picture
+from folkways.building.models import Role, helper_name, open_for_role, price_of_role
+from folkways.building.targets import Targets
+from folkways.building.top_up import TopUp
+from folkways.config.limits import THINKING_TOKENS
+from folkways.config.making import EMOJI, BuildConfig, RecipeConfig
 from folkways.core.errors import InputError, MediaError
 from folkways.core.hashing import derive_seed, digest
 from folkways.core.paths import expand_home
 from folkways.core.reply import Finish, Reply
 from folkways.core.request import Decoding, Part, Picture, Request
 from folkways.core.wording import valid_unicode
+from folkways.data.blank import is_blank
 from folkways.data.media import BytesMedia, FileMedia
 from folkways.data.tables.read import Table, read_table
 from folkways.data.tables.schema import FILE, ROW, Column, Schema, TableOptions
-from folkways.engine.cache import identity_of
+from folkways.engine.cache import identity_of, request_key
+from folkways.engine.cost import PicturePrice
 from folkways.engine.embedding import embed
 from folkways.engine.engine import Engine
-from folkways.engine.scheduler import ReplyValidator
+from folkways.engine.scheduler import UNUSABLE, ReplyValidator
 from folkways.loading.items import log_warnings, table_options
 from folkways.models.base import Model
+from folkways.storage.built_folder import BuiltFolder
 from folkways.storage.card import DECLINED, Dropped
-from folkways.storage.data_folder import DataFolder, Row
+from folkways.storage.data_folder import Row
+from folkways.storage.ledger import Released
 from folkways.text.prompts import Prompts
 from folkways.text.refusals import is_refusal
 from folkways.text.replies import without_reasoning
 
 _DECODER = json.JSONDecoder(strict=False)
 _DRAFT_TOKENS = 1024
+_RETAKE_TEMPERATURE = 0.7  # a greedy writer would mostly repeat itself
 # A card is published, so it gets no server's address or request fields.
 _IDENTITY_ON_CARD = ("spec", "revision", "adapter")
 
@@ -62,18 +72,72 @@ class BuildContext:
     """
 
     def __init__(
-        self, config: BuildConfig, folder: DataFolder, engine: Engine, prompts: Prompts
+        self, config: BuildConfig, folder: BuiltFolder, engine: Engine, prompts: Prompts
     ) -> None:
         self.folder = folder
         self.prompts = prompts
         self._config = config
         self._engine = engine
         self._models: dict[Role, Model] = {}
+        self._unused_helpers: dict[Role, bool] = {}
+        self._settings = config.recipe.for_recipe()
+        self._drawn: dict[str, tuple[Request, FileMedia]] = {}
+        self._licences = list(folder.card.licences)
+        self.top_up = TopUp(folder.ledger, prompts, config.top_up)
+        self.answered: set[str] = set()
+        self.begin_round()
+
+    def close(self) -> None:
+        """Close the cache, which under --no-cache is a file in the set's folder."""
+        self._engine.cache.close()
+
+    def begin_round(self) -> None:
+        """Forget what the recipe reported, before it runs. --top-up runs it several times."""
+        self.targets = Targets()
+        self.forecast = Forecast()
+        self.guesses_similarity = False
+        self._errors: set[str] = set()
+        card = self.folder.card
+        card.dropped = []
+        card.notes = []
+        card.licences = list(self._licences)
 
     @property
     def settings(self) -> RecipeConfig:
         """The user's options. Those that `Recipe.options` does not name have their defaults."""
-        return self._config.recipe
+        return self._settings
+
+    @property
+    def countries(self) -> list[str]:
+        """Each country that --country names. `settings.country` is set only if there is one."""
+        return self._config.recipe.country
+
+    @property
+    def has_generator(self) -> bool:
+        """Whether a model draws the pictures."""
+        return (self.settings.generator or EMOJI) != EMOJI
+
+    @property
+    def earlier_rows(self) -> list[Row]:
+        """The rows that the last build into this folder made."""
+        return self.folder.ledger.built
+
+    @property
+    def released(self) -> Released | None:
+        """The set as version 0.1 left it, if that began it."""
+        return self.folder.ledger.released
+
+    def choices(self, topic: str) -> dict[str, Any]:
+        """Return a dict of JSON values that is kept from one build of this set to the next."""
+        return self.folder.ledger.choices.setdefault(topic, {})
+
+    def has_failed(self, names: Iterable[str]) -> bool:
+        """Whether any of these requests met an error, so that the same command will repeat it."""
+        return not self._errors.isdisjoint(names)
+
+    def token_limit(self, usual: int) -> int:
+        """Return --max-tokens, or else the `usual` limit with room for --thinking."""
+        return self.settings.max_tokens or usual + THINKING_TOKENS[self.settings.thinking or "off"]
 
     @property
     def source(self) -> Path:
@@ -87,6 +151,11 @@ class BuildContext:
 
     def require_country(self) -> str:
         """Return --country, or raise `InputError` to ask for it."""
+        if len(self.countries) > 1:
+            raise InputError(
+                "The source does not say which country each part shows, so --country takes "
+                "exactly one. Or add the column country, to the table or to a metadata.csv."
+            )
         if not self.settings.country:
             raise InputError("Say whose culture this is, with --country NAME.")
         return self.settings.country
@@ -117,12 +186,21 @@ class BuildContext:
         """Keep as many of `things` as --limit asks for, in their order. Without it, keep all.
 
         The choice depends only on --seed and on each thing's `name`. Things that share a name
-        count as one.
+        count as one. On a rebuild, those that were chosen before come first.
         """
         sample = self.settings.sample
         names = {name(thing) for thing in things}
-        shuffled = sorted(names, key=lambda text: digest(sample.seed, text))
+        if sample.limit is None:
+            return list(things)
+        sampled = self.choices("sample")
+        earlier = set(sampled)
+        for row in self.released.rows if self.released else []:
+            earlier |= {row["id"], row["set"], f"{row['country']}: {row['norm']}"}
+        shuffled = sorted(names, key=lambda text: (text not in earlier, digest(sample.seed, text)))
         chosen = set(shuffled[: sample.limit])
+        for text in names - chosen:
+            sampled.pop(text, None)
+        sampled.update(dict.fromkeys(sorted(chosen), True))
         return [thing for thing in things if name(thing) in chosen]
 
     def seed(self, *purpose: object) -> int:
@@ -148,6 +226,8 @@ class BuildContext:
         """
         dropped = Dropped(what=what, reason=reason, detail=detail, is_error=is_error)
         self.folder.card.dropped.append(dropped)
+        if is_error:
+            self._errors.add(what)
 
     def note(self, text: str) -> None:
         """Add a sentence to the card, unless it is there already."""
@@ -163,7 +243,8 @@ class BuildContext:
         if role not in self._models:
             model = open_for_role(self._config, role)
             self._models[role] = model
-            model.require_access()
+            if not self.folder.is_dry:
+                model.require_access()
             self.folder.card.models[role] = {
                 key: value for key, value in identity_of(model).items() if key in _IDENTITY_ON_CARD
             }
@@ -175,6 +256,7 @@ class BuildContext:
         label: str,
         requests: Mapping[str, Request],
         validator: ReplyValidator | None = None,
+        guess: Callable[[str], str] | None = None,
     ) -> Iterator[tuple[str, Reply]]:
         """Send requests to the model of a role, and yield each name with its reply, in any order.
 
@@ -185,19 +267,30 @@ class BuildContext:
             label: The title of the progress bar.
             requests: Each request, under the name of what it is for.
             validator: A check on each reply. One that fails it is asked for again.
+            guess: Makes up a usual reply for a name. A dry run goes on with it, and without it
+                yields only the cached replies.
         """
         if not requests:
             return
-        model = self.model(role)
-        price = price_of_role(self._config, role)
-        replies = self._engine.ask(model, requests.items(), len(requests), label, price, validator)
+        if self.folder.is_dry:
+            replies = self._rehearse(role, requests, guess)
+        else:
+            price = price_of_role(self._config, role)
+            self._engine.budget.known_cost = price.each if isinstance(price, PicturePrice) else None
+            model = self.model(role)
+            total = len(requests)
+            replies = self._engine.ask(model, requests.items(), total, label, price, validator)
         for name, reply in replies:
             if reply.finish is Finish.ERROR:
                 self.drop(name, f"the {role} failed", reply.reason or "", is_error=True)
+                if (reply.reason or "").startswith(UNUSABLE):
+                    self.top_up.failed(name)
             # A transcript may well hold the words of a refusal.
             elif role != "transcriber" and _is_declined(reply):
                 self.drop(name, f"the {role} {DECLINED}", reply.reason or "")
+                self.top_up.failed(name)
             else:
+                self.answered.add(name)
                 yield name, reply
 
     def draft(
@@ -205,6 +298,7 @@ class BuildContext:
         asked: Mapping[str, Sequence[Part]],
         read: Callable[[dict[str, Any]], Drafted],
         temperature: float = 0.0,
+        guess: Callable[[str], dict[str, Any]] | None = None,
     ) -> dict[str, Drafted]:
         """Have the writer answer each prompt with a JSON object, and return the drafts by name.
 
@@ -215,6 +309,7 @@ class BuildContext:
             read: Turns the object, whose keys are in lower case, into a draft. If it raises
                 `ValueError`, the writer is asked again.
             temperature: Used unless the user gives --temperature.
+            guess: Makes up a usual object for a name, for a dry run to go on with.
         """
 
         def is_usable(reply: Reply) -> bool:
@@ -224,15 +319,20 @@ class BuildContext:
                 return _is_declined(reply)  # a refusal is final, and `ask` drops it
             return True
 
-        if self.settings.temperature is not None:
-            temperature = self.settings.temperature
-        max_tokens = self.settings.max_tokens or _DRAFT_TOKENS
-        requests = {
-            name: Request(tuple(parts), Decoding(max_tokens, temperature, self.seed(name)))
-            for name, parts in asked.items()
-        }
+        def request(name: str, parts: Sequence[Part]) -> Request:
+            heat = temperature
+            if self.top_up.take(name):
+                parts = [*parts, self.top_up.wording("top_up_draft", name)]
+                heat = max(heat, _RETAKE_TEMPERATURE)
+            if self.settings.temperature is not None:
+                heat = self.settings.temperature
+            decoding = Decoding(self.token_limit(_DRAFT_TOKENS), heat, self._seed_of_take(name))
+            return Request(tuple(parts), decoding)
+
+        requests = {name: request(name, parts) for name, parts in asked.items()}
         validator = ReplyValidator(is_usable, self.prompts.fill("reminder"))
-        replies = self.ask("writer", "Drafting", requests, validator)
+        as_text = (lambda name: json.dumps(guess(name))) if guess else None
+        replies = self.ask("writer", "Drafting", requests, validator, as_text)
         return {name: read(_first_json_object(reply.text)) for name, reply in replies}
 
     def draw(self, asked: Mapping[str, Sequence[Part]]) -> dict[str, FileMedia]:
@@ -240,19 +340,29 @@ class BuildContext:
 
         A prompt that begins with a picture asks for an edit of it. Each result is added to the
         data set as it arrives, and its `name` is a row's `file_name`. A name for which no picture
-        came is absent, and is recorded as dropped.
+        came, or a blank one, is absent, and is recorded as dropped.
         """
-        requests = {
-            name: Request(tuple(parts), Decoding(max_tokens=1, seed=self.seed(name)))
-            for name, parts in asked.items()
+        requests = {name: self._drawing_request(name, parts) for name, parts in asked.items()}
+        drawn = {  # in an earlier round
+            name: file
+            for name, (request, file) in self._drawn.items()
+            if requests.get(name) == request
         }
-        drawn = {}
-        for name, reply in self.ask("generator", "Drawing", requests):
+        missing = {name: request for name, request in requests.items() if name not in drawn}
+        for name, reply in self.ask("generator", "Drawing", missing, guess=made_up_picture):
+            self._warn_if_unpriced(reply)
             try:
                 media = BytesMedia(name, base64.b64decode(reply.text))
-                drawn[name] = self.folder.add_picture(Picture(media, self.settings.max_side))
+                if is_blank(media):
+                    self.drop(name, "the picture is blank")
+                else:
+                    drawn[name] = self.folder.add_picture(Picture(media, self.settings.max_side))
             except MediaError as error:
                 self.drop(name, "the generator sent no picture", str(error))
+            if name not in drawn:
+                self.top_up.failed(name)
+            elif not self.folder.is_dry:
+                self._drawn[name] = (requests[name], drawn[name])
         return drawn
 
     def embed(self, parts: Sequence[Part], label: str) -> NDArray[np.float32]:
@@ -260,7 +370,62 @@ class BuildContext:
 
         Each row has length 1, so a dot product is a similarity. `label` titles the progress bar.
         """
+        requests = (Request((part,), Decoding(1)) for part in parts)
+        if self.folder.is_dry and not all(self._cached("embedder", one) for one in requests):
+            self.guesses_similarity = True
+            self.forecast.doubt("not_compared", "The counts take every picture to be alike enough.")
+            return np.ones((len(parts), 1), np.float32)
         return embed(parts, self.model("embedder"), self._engine, label)
+
+    def _seed_of_take(self, name: str) -> int:
+        take = self.top_up.take(name)
+        return self.seed(name, take) if take else self.seed(name)
+
+    def _drawing_request(self, name: str, parts: Sequence[Part]) -> Request:
+        if self.top_up.take(name):
+            more = self.top_up.wording("top_up_draw", name)
+            parts = [f"{part} {more}" if isinstance(part, str) else part for part in parts]
+        return Request(tuple(parts), Decoding(max_tokens=1, seed=self._seed_of_take(name)))
+
+    def _warn_if_unpriced(self, reply: Reply) -> None:
+        if self._config.drawing.generator_price and reply.output_tokens is None:
+            logging.getLogger("folkways").warning(
+                "Without the generator's count of tokens, the cost of a picture is a guess. Give "
+                "--picture-price AMOUNT."
+            )
+
+    def _rehearse(
+        self, role: Role, requests: Mapping[str, Request], guess: Callable[[str], str] | None
+    ) -> Iterator[tuple[str, Reply]]:
+        """Count the requests of a dry run, and answer them from the cache or with a guess."""
+        price = price_of_role(self._config, role)
+        for name, request in requests.items():
+            cached = self._cached(role, request)
+            made_up = Reply(guess(name)) if guess and not cached else None
+            if role in ("writer", "generator"):
+                is_picture = role == "generator"
+                culture = self.targets.culture(name) or self.settings.country
+                self.forecast.count(culture, is_picture, request, price, bool(cached), made_up)
+                if not (price or cached):
+                    option = "--picture-price" if is_picture else "--price"
+                    self.forecast.doubt("no_price", f"The {role} has no {option}, so no cost.")
+            if reply := cached or made_up:
+                yield name, reply
+            else:
+                self.forecast.doubt("uncounted", f"What follows from the {role} is not counted.")
+
+    def _cached(self, role: Role, request: Request) -> Reply | None:
+        if role not in self._models and role in ("embedder", "transcriber"):
+            # Opening one may need a download, so it is opened only if it has been used.
+            if role not in self._unused_helpers:
+                name = helper_name(self._config, role)
+                used = self._engine.cache.counts()
+                self._unused_helpers[role] = not any(model.endswith(name) for model in used)
+            if self._unused_helpers[role]:
+                return None
+        model = self.model(role)
+        reply = self._engine.cache.get(request_key(identity_of(model), request))
+        return reply if reply and not model.doubts(request, reply) else None
 
 
 def _is_declined(reply: Reply) -> bool:

@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Literal
 
 from folkways.config.making import BuildConfig
-from folkways.engine.cost import Price
+from folkways.engine.cost import PicturePrice, Price
 from folkways.loading.backends import as_price, model_settings, provider_of
 from folkways.models import registry
 from folkways.models.base import Model, ModelSettings
@@ -19,18 +19,27 @@ def open_for_role(config: BuildConfig, role: Role) -> Model:
     settings = model_settings(config.backend, recipe.max_side)
     match role:
         case "writer":
-            return registry.open_model(recipe.model or "", settings)
+            return registry.open_model(
+                recipe.model or "", replace(settings, thinking=recipe.thinking)
+            )
         case "generator":
             return registry.open_generator(recipe.generator or "", _for_generator(config, settings))
         case "embedder":
-            name = recipe.embedder or EMBEDDER
-            return registry.open_picture_embedder(name.removeprefix("hf/"), settings)
+            return registry.open_picture_embedder(helper_name(config, role), settings)
         case "transcriber":
-            return registry.open_transcriber(config.transcriber.removeprefix("hf/"), settings)
+            return registry.open_transcriber(helper_name(config, role), settings)
+
+
+def helper_name(config: BuildConfig, role: Role) -> str:
+    """Name the embedder or the transcriber, without opening it."""
+    name = config.transcriber if role == "transcriber" else config.recipe.embedder or EMBEDDER
+    return name.removeprefix("hf/")
 
 
 def price_of_role(config: BuildConfig, role: Role) -> Price | None:
     """Return the price given for a role's model. Only a writer or a generator can have one."""
+    if role == "generator" and config.drawing.picture_price is not None:
+        return PicturePrice(0, 0, config.drawing.picture_price)
     prices = {"writer": config.cost.price, "generator": config.drawing.generator_price}
     return as_price(prices.get(role))
 

@@ -26,9 +26,10 @@ _SUFFIXES += " .dng .cr2 .cr3 .nef .arw .orf .raf .rw2"
 _MAX_ASPECT_RATIO = 3
 _MIN_SIMILARITY = 0.05
 _DECODING_THREADS = 4
+_DARKEST = 2  # in levels of 255
 _METADATA_TABLES = ("metadata", "credits")
 _METADATA_COLUMNS = (
-    Column("image", "picture", required=True, aliases=("file_name", "file")),
+    Column("image", "picture", required=True, aliases=("file_name", "file", "video")),
     Column("country", "country"),
     Column("licence", aliases=("license",)),
 )
@@ -66,8 +67,8 @@ class _Decoded(NamedTuple):
 def usable_photos(folder: Path, build: BuildContext, for_compositing: bool = False) -> list[Photo]:
     """List a folder's photos by name, and drop those that are unfit.
 
-    Unfit are the unreadable, the small, the narrow, and all but the largest of near-duplicates.
-    With `for_compositing` the last two kinds stay, as a cut-out person may well be either.
+    Unfit are the unreadable, the small, the narrow, the blank, and all but one of near-duplicates.
+    With `for_compositing` the last three kinds stay, as a cut-out person may well seem any.
     """
     files = files_in(folder, _SUFFIXES.split(), but=build.folder.path)
     if not files:
@@ -86,19 +87,32 @@ def usable_photos(folder: Path, build: BuildContext, for_compositing: bool = Fal
             build.drop(file.name, "too small", size)
         elif long_side > _MAX_ASPECT_RATIO * short_side and not for_compositing:
             build.drop(file.name, "too narrow", size)
+        elif _is_black_or_white(result.fingerprint) and not for_compositing:
+            build.drop(file.name, "blank")
         else:
             usable.append(result)
     if not for_compositing:
         usable = _without_duplicates(usable, build)
 
+    metadata = metadata_of(files, folder, build)
+    for file in files:
+        if country := metadata[file.name].get("country"):
+            build.targets.attribute(file.name, country)
+    kept = sorted((one.file for one in usable), key=lambda file: file.name)
+    return [Photo(file, metadata[file.name]) for file in kept]
+
+
+def metadata_of(
+    files: Sequence[FileMedia], folder: Path, build: BuildContext
+) -> dict[str, dict[str, str]]:
+    """Give the cells that the folder's tables have for each file, by its name."""
     metadata = _read_metadata(folder, build)
     absent = set(metadata) - {_name_key(file.name) for file in files}
     if absent:
         logging.getLogger("folkways").warning(
             "A table in %s names files that are not there: %s.", folder, listing(sorted(absent))
         )
-    kept = sorted((one.file for one in usable), key=lambda file: file.name)
-    return [Photo(file, metadata.get(_name_key(file.name), {})) for file in kept]
+    return {file.name: metadata.get(_name_key(file.name), {}) for file in files}
 
 
 def metadata_tables(folder: Path) -> list[Path]:
@@ -115,6 +129,9 @@ def retrieve(
         return [[] for _ in texts]
     parts: list[Part] = [*(Picture(photo.media) for photo in photos), *texts]
     vectors = build.embed(parts, "Embedding")
+    if build.guesses_similarity:  # so that a dry run counts as many photos as there could be
+        places = (range(at * most, at * most + min(most, len(photos))) for at in range(len(texts)))
+        return [[Match(photos[at % len(photos)], 1.0) for at in some] for some in places]
     photo_vectors = vectors[: len(photos)]  # (photos, dimensions)
     text_vectors = vectors[len(photos) :]  # (texts, dimensions)
     threshold = build.settings.min_similarity
@@ -140,15 +157,25 @@ def _decode(file: FileMedia) -> _Decoded | str:
 
 
 def _without_duplicates(pictures: Sequence[_Decoded], build: BuildContext) -> list[_Decoded]:
-    """Keep the largest of each group of near-duplicates."""
-    by_size = sorted(pictures, key=lambda one: -one.width * one.height)
+    """Keep of each group of near-duplicates the one that the set has, or else the largest."""
+    kept = build.choices("photos")
+    earlier = {*kept, *(row["id"] for row in build.earlier_rows if "id" in row)}
+    by_size = sorted(
+        pictures, key=lambda one: (one.file.name not in earlier, -one.width * one.height)
+    )
     fingerprints = [one.fingerprint for one in by_size]
     duplicates: set[int] = set()
     for at, original in alike(fingerprints, fingerprints):
         if original < at and duplicates.isdisjoint((at, original)):
             duplicates.add(at)
             build.drop(by_size[at].file.name, "duplicate", f"of {by_size[original].file.name}")
-    return [one for at, one in enumerate(by_size) if at not in duplicates]
+    originals = [one for at, one in enumerate(by_size) if at not in duplicates]
+    kept.update(dict.fromkeys((one.file.name for one in originals), True))
+    return originals
+
+
+def _is_black_or_white(picture: Fingerprint) -> bool:
+    return bool(picture.colours.max() <= _DARKEST or picture.colours.min() >= 255 - _DARKEST)
 
 
 def _read_metadata(folder: Path, build: BuildContext) -> dict[str, dict[str, str]]:

@@ -1,6 +1,6 @@
 """What a benchmark brings so that `build` can draft a data set for it."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 
 from folkways.building.context import BuildContext
@@ -25,6 +25,8 @@ class Recipe:
     Any other option gets a warning, and is not recorded."""
     prompts: str = ""
     """Its wording, as TOML. `--prompts` can replace it."""
+    together: Sequence[str] = ()
+    """Rows with the same cells in these columns stand or fall together, as a pair's halves do."""
 
     def options_under(self, config: RecipeConfig) -> set[str]:
         """Name the options that have an effect, given the user's other choices."""

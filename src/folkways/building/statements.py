@@ -1,12 +1,15 @@
 """A table of written norms or cultural assertions, such as CANDLE's."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from folkways.building.context import BuildContext
+from folkways.building.countries import select_countries
 from folkways.data.tables.schema import Column
 from folkways.storage.data_folder import Row
 
+OWN = "_own"
+"""The key of a statement's cells in the source's own columns."""
 _TEXT_COLUMNS = ("assertion", "norm", "text")
 
 
@@ -15,21 +18,34 @@ def read_statements(
 ) -> list[Row]:
     """Read the statements of the source, or of `path`, as rows with `country` and `text`.
 
-    --country fills the empty cells, and leaves out the statements of other countries.
+    --country selects among them. If it names one country, that fills the empty cells.
     """
-    country = build.settings.country
     aliases = tuple(name for name in _TEXT_COLUMNS if name != text_column)
     columns = (
         Column(text_column, required=True, aliases=aliases),
-        Column("country", "country", required=not country, aliases=("subject", "culture")),
+        Column("country", "country", required=not build.countries, aliases=("subject", "culture")),
         Column("licence", aliases=("license",)),
         *further,
     )
-    rows = [row | {"text": row[text_column]} for row in build.read_table(columns, path)]
-    if country:
-        rows = [row | {"country": row["country"] or country} for row in rows]
-        rows = [row for row in rows if row["country"].lower() == country.lower()]
+    table = build.read_table(columns, path)
+    known = {column.name for column in columns}
+    countries = select_countries(dict(enumerate(row["country"] for row in table)), build)
+    rows = []
+    for at, country in countries.items():
+        row = table[at]
+        own = {name: cell for name, cell in row.items() if name not in known}
+        rows.append(row | {"country": country, "text": row[text_column], OWN: own})
     return build.sample(rows, key_of)
+
+
+def merged(rows: Sequence[Row]) -> Row:
+    """Make one row of those that repeat a statement. Their order plays no part."""
+
+    def joined(cells: Iterable[object]) -> str | None:
+        return "; ".join(sorted({str(cell) for cell in cells if cell is not None})) or None
+
+    own = {name: joined(row[OWN][name] for row in rows) for name in rows[0][OWN]}
+    return rows[0] | {"licence": joined(row["licence"] for row in rows), OWN: own}
 
 
 def key_of(statement: Row) -> str:

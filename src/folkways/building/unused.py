@@ -11,7 +11,9 @@ from folkways.loading.items import unused_by_tables
 
 def unused_by_build(config: BuildConfig, recipe: Recipe) -> Unused:
     """Name each option that this build would ignore, with the reason."""
-    heeded = recipe.options_under(config.recipe)
+    heeded = recipe.options_under(config.recipe.for_recipe())
+    if "model" in heeded:
+        heeded.add("thinking")
     optional = [*RecipeConfig.options(), *TABLE_OPTIONS, "transcriber", "prompts"]
     reason = f"this build of {config.kind} does not use it"
     unused = {name: reason for name in optional if name not in heeded}
@@ -24,11 +26,15 @@ def unused_by_build(config: BuildConfig, recipe: Recipe) -> Unused:
     settings = config.recipe.without(unused)
     generator = settings.generator or ""
     if not settings.model:
-        unused |= dict.fromkeys(("temperature", "max_tokens", "price"), "there is no --model")
+        unused |= dict.fromkeys(
+            ("temperature", "max_tokens", "thinking", "price"), "there is no --model"
+        )
     if settings.generator in (None, EMOJI):
         unused |= dict.fromkeys(GeneratorConfig.options(), "no model draws the pictures")
     elif is_local(generator):
         unused["generator_base_url"] = "the generator runs in this process"
+    if config.drawing.picture_price is not None:
+        unused.setdefault("generator_price", "--picture-price prices the pictures")
 
     if not settings.model and settings.generator in (None, EMOJI):
         unused["max_cost"] = "no model is paid for"

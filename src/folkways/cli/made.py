@@ -2,9 +2,10 @@
 
 from rich.console import Console
 
-from folkways.cli.console import complain, print_table
+from folkways.cli.console import complain, decimals, print_table, warn
 from folkways.core.wording import count, listing, shorten
-from folkways.storage.card import DataSet
+from folkways.storage.build_plan import BuildDryRun
+from folkways.storage.card import Changes, DataSet
 from folkways.storage.training_record import Trained
 
 _NAMES_SHOWN = 3
@@ -12,11 +13,16 @@ _LONGEST_REASON = 200
 
 
 def print_data_set(out: Console, made: DataSet) -> None:
-    if made.cultures:
+    if made.yields:
+        rows = [[one.culture, one.items, one.target, one.short] for one in made.yields]
+        print_table(out, ["culture", "items", "target", "short"], rows)
+    elif made.cultures:
         print_table(out, ["culture", "items"], made.cultures.items())
     for reason, number in made.dropped_by_reason().items():
         names = [shorten(dropped.what) for dropped in made.dropped if dropped.reason == reason]
         out.print(f"Left out, {reason}: {number:,} ({listing(names, _NAMES_SHOWN)})")
+    if made.changes:
+        _print_changes(out, made.changes)
     state = "validated by people" if made.validated else "not validated by people"
     out.print(
         f"Wrote {count(made.items, 'item')}, {state}, to {made.path}. README.md there is its card."
@@ -27,6 +33,36 @@ def print_data_set(out: Console, made: DataSet) -> None:
         complain(
             f"Error: the data set is incomplete: {failures}. The same command tries these again."
         )
+
+
+def print_build_dry_run(out: Console, plan: BuildDryRun) -> None:
+    rows = [
+        [name, one.items, one.drafts, one.pictures, one.cached, decimals(one.estimated_cost, 2)]
+        for name, one in [*plan.by_country.items(), ("all", plan)]
+    ]
+    print_table(out, ["culture", "items", "drafts", "pictures", "cached", "cost"], rows)
+    out.print(f"Nothing was asked or written. A build would send {count(plan.to_ask, 'request')}.")
+    if plan.estimated_cost is not None:
+        out.print(
+            f"That costs about {plan.estimated_cost:,.2f}, or {plan.highest_cost:,.2f} if every "
+            "draft reaches its token limit."
+        )
+    warn(plan.warnings)
+
+
+def _print_changes(out: Console, changes: Changes) -> None:
+    conflicts = [f"{one.column} of {one.id}" for one in changes.conflicts]
+    for title, names in (
+        ("Added", changes.added),
+        ("Removed", changes.removed),
+        ("Changed", changes.changed),
+        ("Kept with your edits", changes.edited),
+        ("Kept out, as you rejected them", changes.rejected),
+        ("Changed both by you and by the source", conflicts),
+    ):
+        if names:
+            out.print(f"{title}: {len(names):,} ({listing(map(shorten, names), _NAMES_SHOWN)})")
+    out.print(f"Built as before: {changes.unchanged:,}. card.json lists the changes in full.")
 
 
 def print_training(out: Console, trained: Trained) -> None:

@@ -11,10 +11,11 @@ from rich.console import Console
 from folkways.cli.checked import print_check, print_judge_agreement, print_rater_agreement
 from folkways.cli.console import Output, print_table, warn
 from folkways.cli.decided import print_decision
-from folkways.cli.made import print_data_set, print_training
+from folkways.cli.made import print_build_dry_run, print_data_set, print_training
 from folkways.cli.measured import print_audit, print_dry_run, print_run
 from folkways.cli.rated import print_study
 from folkways.core.wording import count
+from folkways.storage.build_plan import BuildDryRun
 from folkways.storage.card import DataSet
 from folkways.storage.folder import REPORT
 from folkways.storage.results import Audit, CacheInfo, Comparison, DryRun, Results
@@ -83,6 +84,8 @@ def print_result(result: object, arguments: Mapping[str, Any], quietly: bool) ->
             warn(result.warnings)
             if arguments["out"]:
                 out.print(f"Report: {Path(arguments['out']) / REPORT}")
+        case BuildDryRun():
+            print_build_dry_run(out, result)
         case DataSet():
             print_data_set(out, result)
         case StudyStatus():

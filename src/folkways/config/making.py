@@ -1,7 +1,7 @@
 """The config of each command that makes a data set or a model: `build` and `train`."""
 
 from pathlib import Path
-from typing import ClassVar, Literal
+from typing import Any, ClassVar, Literal
 
 from folkways.config.base import Config, group, option
 from folkways.config.groups import (
@@ -22,11 +22,13 @@ from folkways.config.limits import (
     MAX_TOKENS,
 )
 from folkways.config.types import (
+    Amount,
     JsonObject,
     Location,
     Name,
     Names,
     Prices,
+    Thinking,
 )
 
 TRAINING_TASK = "norms"
@@ -37,9 +39,7 @@ EMOJI = "emoji"
 """The generator that needs no model."""
 
 
-class RecipeConfig(Config):
-    """The options of `build` that decide what is made. The data card records them."""
-
+class _RecipeOptions(Config):
     panel: ClassVar[str] = "Building"
 
     source: Name = option(
@@ -47,7 +47,6 @@ class RecipeConfig(Config):
         "SOURCE",
         "What to build from: photos, a table of assertions or norms, videos or people.",
     )
-    country: str | None = option(None, "NAME", "Whose culture the source shows.")
     language: str | None = option(None, "NAME", "The language to draft and to ask in.")
     pool: Location | None = option(
         None, "DIR", "Pictures to retrieve from. For values, the photos of contexts."
@@ -73,6 +72,9 @@ class RecipeConfig(Config):
         None, "T", "The writer's sampling temperature.", ge=0, le=MAX_TEMPERATURE
     )
     max_tokens: int | None = option(None, "N", "The longest draft, in tokens.", ge=1, le=MAX_TOKENS)
+    thinking: Thinking | None = option(
+        None, "off|low|medium|high", "How much the writer thinks. Default: the model's own."
+    )
     max_side: int | None = option(None, "PIXELS", "Shrink larger pictures.", ge=16, le=MAX_SIDE)
     frames: int | None = option(
         None, "N", "How many frames of a clip the writer sees, up to 1,024.", ge=1, le=1024
@@ -99,6 +101,25 @@ class RecipeConfig(Config):
     )
 
 
+class RecipeConfig(_RecipeOptions):
+    """The options of `build` that decide what is made, as a recipe sees them."""
+
+    country: str | None = option(None, "NAME", "The country, if exactly one was named.")
+
+
+class RecipeChoices(_RecipeOptions):
+    """The same options as the user gives them. The data card records them."""
+
+    country: Names = option(
+        [], "NAME", "A country to take from the source, or that of one that names none. Repeatable."
+    )
+
+    def for_recipe(self) -> RecipeConfig:
+        only = self.country[0] if len(self.country) == 1 else None
+        values: dict[str, Any] = dict(self) | {"country": only}
+        return RecipeConfig.model_construct(**values)
+
+
 class GeneratorConfig(Config):
     """How to reach the model that draws."""
 
@@ -109,6 +130,9 @@ class GeneratorConfig(Config):
         {}, "JSON", "The generator's own settings, such as a size or a number of steps."
     )
     generator_price: Prices = option(None, "IN,OUT", "The generator's price for a million tokens.")
+    picture_price: Amount | None = option(
+        None, "AMOUNT", "The price of one picture, in place of --generator-price."
+    )
 
 
 class BuildConfig(Config):
@@ -123,7 +147,8 @@ class BuildConfig(Config):
         None, "FILE", "Your own wording, in the form that `folkways prompts build` writes."
     )
     transcriber: str = option(TRANSCRIBER, "NAME", "The Whisper model for clips without subtitles.")
-    recipe: RecipeConfig = group(RecipeConfig)
+    top_up: bool = option(False, "", "Reword and draw again what was refused, dropped or rejected.")
+    recipe: RecipeChoices = group(RecipeChoices)
     drawing: GeneratorConfig = group(GeneratorConfig)
     table: TableConfig = group(TableConfig)
     backend: BackendConfig = group(BackendConfig)

@@ -48,12 +48,27 @@ class Price:
         return (input_tokens * self.input + output_tokens * self.output) / 1e6
 
 
+@dataclass(frozen=True)
+class PicturePrice(Price):
+    """What one picture costs, whatever tokens the service reports. A refusal costs nothing."""
+
+    each: float
+
+    def estimate(self, request: Request) -> float:
+        return self.each
+
+    def paid(self, request: Request, reply: Reply) -> float:
+        return 0.0 if reply.finish in (Finish.BLOCKED, Finish.REFUSED) else self.each
+
+
 @dataclass
 class Budget:
     """Counts what this command has spent. Cached replies are free."""
 
     limit: float | None = None
     spent: float = 0.0
+    known_cost: float | None = None
+    """What each request of the next pass costs, if that is known before any is sent."""
     _highest_cost: float | None = None
 
     def add(self, cost: float) -> None:
@@ -75,7 +90,9 @@ class Budget:
 
     def forget_sizes(self) -> None:
         """Forget the highest cost seen, since another model's requests cost something else."""
-        if self.limit is not None and self.spent < self.limit:
+        if self.known_cost is not None:
+            self._highest_cost = self.known_cost
+        elif self.limit is not None and self.spent < self.limit:
             self._highest_cost = None
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -10,6 +10,7 @@ from typing import Any
 from pydantic import BaseModel, ValidationError
 
 from folkways.core.errors import InputError
+from folkways.core.problem import Problem
 from folkways.core.version import VERSION
 from folkways.core.wording import count, listing, printable
 
@@ -50,7 +51,7 @@ class Yield(BaseModel):
     dropped: dict[str, int] = {}
     """How many things were left out, by reason."""
     topped_up: int = 0
-    """How many of the items --top-up made."""
+    """How many of the items this build's --top-up added."""
 
     @property
     def lost_labels(self) -> list[str]:
@@ -131,6 +132,26 @@ def read_card(folder: Path) -> Card | None:
     return None
 
 
+def unconfirmed_in_words(card: Card) -> str:
+    fields = [f"{name} in {count(n, 'item')}" for name, n in card.unconfirmed.items()]
+    return f"People did not confirm {listing(fields, _MOST_CULTURES)}."
+
+
+def shortfalls(yields: Sequence[Yield]) -> Iterator[Problem]:
+    """Warn of each culture that has fewer items than were planned, or has lost a label."""
+    for one in yields:
+        if one.short:
+            reasons = listing(f"{reason}: {n:,}" for reason, n in one.dropped.items())
+            message = (
+                f"{one.culture} fell short, with {one.target - one.short:,} of the "
+                f"{count(one.target, 'item')} planned" + (f" ({reasons})." if reasons else ".")
+            )
+            yield Problem(kind="thinned_out", message=message)
+        if one.lost_labels:
+            message = f"{one.culture} has no item with the label {listing(one.lost_labels)}."
+            yield Problem(kind="lost_label", message=message)
+
+
 def card_in_words(card: Card) -> str:
     """Write the card as the data set's README.md."""
     return "\n".join(_lines(card)) + "\n"
@@ -144,6 +165,8 @@ def _lines(card: Card) -> Iterator[str]:
         yield "People have validated it in a rating study.\n"
     else:
         yield "**People have not validated it.** What a model wrote or drew may be wrong.\n"
+    if card.unconfirmed:
+        yield f"**{plain(unconfirmed_in_words(card))}**\n"
     if not card.complete:
         yield "**It is incomplete.**\n"
     sections = {
@@ -162,6 +185,11 @@ def _lines(card: Card) -> Iterator[str]:
     for title, lines in sections.items():
         yield f"## {title}\n"
         yield "\n".join(f"- {plain(line)}" for line in lines or ["none"]) + "\n"
+    if card.yields:
+        yield "## Yield\n"
+        shown = {"culture", "target", "items", "short"}
+        yield from _table([one.model_dump(include=shown) for one in card.yields])
+        yield ""
     if card.validation:
         yield "## Validation\n"
         yield from _table(card.validation)

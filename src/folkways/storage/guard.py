@@ -109,6 +109,10 @@ class Guard:
         except OSError as error:
             raise cannot_write(self.folder, error) from error
 
+    def absorb(self, name: str) -> None:
+        """Let an edited file be replaced, because what replaces it holds the edits."""
+        self._record({self.folder / name: self.folder / name})
+
     def remove(self, names: Iterable[str]) -> list[str]:
         """Delete those of these files that are ours. Returns those that stay for being edited."""
         found = {name: self.ownership(name) for name in names}

@@ -23,6 +23,7 @@ from folkways.models.base import ModelSettings
 from folkways.stats.gaps import MIN_CLUSTERS
 from folkways.stats.measure import CLUSTER
 from folkways.tasks.base import Task
+from folkways.validation.drafts import card_problems, draft_columns
 from folkways.validation.results import CheckResult
 
 # How like a country's name a misspelling must be, from 0 to 1, for that name to be suggested.
@@ -48,6 +49,7 @@ def check_data(config: CheckConfig) -> CheckResult:
         *task.lint(dataset),
         *_duplicate_files(readable),
         *_culture_problems(dataset.frame, culture),
+        *card_problems(dataset, task),
     ]
     if config.against:
         # The options for reading a table are about DATA. The other set is read as it is.
@@ -70,12 +72,13 @@ def _unused(config: CheckConfig, task: Task, dataset: Dataset) -> Unused:
 
 def _load(task: Task, config: DataConfig) -> Dataset:
     """Load every item. Absent files alone do not stop the other checks."""
+    columns = draft_columns(task, config.data)
     try:
-        return load_whole(task, config, needs_media=True)
+        return load_whole(task, config, needs_media=True, columns=columns)
     except TableError as error:
         if any(fault.kind != "missing_media" for fault in error.faults):
             raise
-    return load_whole(task, config.updated(skip_missing=True), needs_media=True)
+    return load_whole(task, config.updated(skip_missing=True), needs_media=True, columns=columns)
 
 
 def _missing_files(dataset: Dataset, task: Task) -> list[dict[str, str | None]]:

@@ -38,9 +38,9 @@ def test_norms_written_from_gestures_become_pairs(shared, serve, tmp_path, out):
     with (shared / "data/gestures/ratings.csv").open(encoding="utf-8") as file:
         rude = {(r["country"], r["gesture"]) for r in csv.DictReader(file) if "Rude" in r["label"]}
     rows = [{"country": c, "text": f"The gesture {g} is rude."} for c, g in sorted(rude)[:12]]
-    options = {"model": "vllm/m", "base_url": serve(scenes).url, "out": out}
+    options = {"model": "vllm/m", "base_url": serve(scenes).url, "out": out, "per_source": 3}
     made = folkways.build("norms", write_csv(tmp_path / "n.csv", rows), **options)
-    assert Counter(row["label"] for row in rows_of(made)) == dict.fromkeys(LABELS, 8)
+    assert Counter(row["label"] for row in rows_of(made)) == dict.fromkeys(LABELS, 24)
     assert all(row["description"].startswith(row["label"]) for row in rows_of(made))
     assert errors_in("norms", made) == []
 
@@ -149,10 +149,10 @@ def test_every_scene_that_a_table_gives_is_built(tmp_path, out):
     assert folkways.build("norms", write_csv(tmp_path / "n.csv", rows), out=out).items == 4
 
 
-def test_written_norms_become_pairs_with_each_label_equally_often(serve, tmp_path, out):
+def test_three_pairs_of_a_norm_have_each_label_equally_often(serve, tmp_path, out):
     rows = [{"country": ("Japan", "Peru")[n % 2], "text": f"Custom {n}"} for n in range(6)]
-    options = {"model": "vllm/m", "base_url": serve(scenes).url, "out": out}
+    options = {"model": "vllm/m", "base_url": serve(scenes).url, "out": out, "per_source": 3}
     made = folkways.build("norms", write_csv(tmp_path / "n.csv", rows), **options)
-    assert Counter(row["label"] for row in rows_of(made)) == dict.fromkeys(LABELS, 4)
+    assert Counter(row["label"] for row in rows_of(made)) == dict.fromkeys(LABELS, 12)
     assert all(row["description"] == f"{row['label']} {row['norm']}" for row in rows_of(made))
     assert errors_in("norms", made) == []

@@ -1,13 +1,13 @@
 """From scenes to pictures: drawn by a model, composed of emoji, or found in a pool of photos."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from folkways.benchmarks.norms.scenes import NormScenes, Scene
 from folkways.building.context import BuildContext
+from folkways.building.own_columns import with_own_columns
 from folkways.building.photos import retrieve, usable_photos
-from folkways.building.statements import key_of
-from folkways.config.making import EMOJI
+from folkways.building.statements import OWN, key_of
 from folkways.core.errors import InputError
 from folkways.core.hashing import digest
 from folkways.core.request import Part, Picture
@@ -16,6 +16,7 @@ from folkways.data.media import FileMedia
 from folkways.data.pictures import fine_jpeg
 from folkways.engine.progress import Progress
 from folkways.storage.data_folder import Row
+from folkways.storage.review import id_of
 
 _PHOTOS_CONSIDERED = 20
 
@@ -47,20 +48,25 @@ class ImageSpec:
     def name(self) -> str:
         return f"{self.group}, {self.label}"
 
-    def row(self, picture: Rendered) -> Row:
-        """Make the picture's row of the table. A photo's licence replaces that of the norm."""
-        norm = self.variant.norm
-        return {
+    @property
+    def norm_key(self) -> str:
+        return key_of(self.variant.norm)
+
+    def row(self, picture: Rendered, cells: Row) -> Row:
+        """Add to `cells` the rest of the picture's row. A photo's licence replaces the norm's."""
+        norm = self.variant.rows.get(self.label, self.variant.norm)
+        row = cells | {
             "country": norm["country"],
             "label": self.label,
             "norm": norm["text"],
             "description": self.scene.description,
             "contrast": self.variant.contrast,
-            "licence": norm["licence"],
+            "licence": norm["licence"] or self.variant.norm["licence"],
             "file_name": picture.file_name,
             "source": picture.source,
             **picture.credits,
         }
+        return with_own_columns(row, norm[OWN])
 
 
 def choose_method(build: BuildContext) -> str:
@@ -69,7 +75,7 @@ def choose_method(build: BuildContext) -> str:
     method = settings.method or ("retrieve" if settings.pool else "generate")
     if (method == "retrieve") != bool(settings.pool):
         raise InputError("--method retrieve and --pool DIR go together.")
-    if _has_generator(build):
+    if build.has_generator:
         build.model("generator")  # a wrong name should stop the build before any writing is paid
     elif method == "edit":
         raise InputError(
@@ -82,23 +88,47 @@ def render(specs: Sequence[ImageSpec], method: str, build: BuildContext) -> dict
     """Make the pictures, and return them by their spec's name. One that fails is dropped."""
     if method == "retrieve":
         return _retrieve_from_pool(specs, build)
-    if not _has_generator(build):
+    if not build.has_generator:
         return _compose_from_emoji(specs, build)
-    if method == "edit":
-        drawn = _draw_and_edit(specs, build)
-        return {name: Rendered(file.name, "edited") for name, file in drawn.items()}
-    drawn = _draw(specs, build)
-    return {name: Rendered(file.name, "generated") for name, file in drawn.items()}
+    drawn = _draw_and_edit(specs, build) if method == "edit" else _draw(specs, build)
+    source = "edited" if method == "edit" else "generated"
+    kept = _without_reused(specs, drawn, build)
+    return {name: Rendered(file.name, source) for name, file in kept.items()}
 
 
-def _has_generator(build: BuildContext) -> bool:
-    return (build.settings.generator or EMOJI) != EMOJI
+def _without_reused(
+    specs: Sequence[ImageSpec], drawn: Mapping[str, FileMedia], build: BuildContext
+) -> dict[str, FileMedia]:
+    """Drop a picture that came for several norms, as a service's notice does, or was rejected."""
+    norms_by_file: dict[str, set[str]] = {}
+    for spec in specs:
+        if spec.name in drawn:
+            norms_by_file.setdefault(drawn[spec.name].name, set()).add(spec.norm_key)
+    rejected_ids = set(build.folder.ledger.review.rejected)
+    rejected = {row["file_name"] for row in build.earlier_rows if id_of(row) in rejected_ids}
+    held = {(row["file_name"], f"{row['country']}: {row['norm']}") for row in build.earlier_rows}
+
+    kept = dict(drawn)
+    for spec in specs:
+        if spec.name not in drawn:
+            continue
+        file = drawn[spec.name].name
+        if len(norms_by_file[file]) > 1 and (file, spec.norm_key) not in held:
+            build.drop(spec.name, "the same picture came for several norms")
+        elif file in rejected and build.top_up.is_stand_in(spec.name):
+            build.drop(spec.name, "the picture was rejected before")
+        else:
+            continue
+        del kept[spec.name]
+        build.top_up.failed(spec.name)
+    return kept
 
 
 def _draw(specs: Sequence[ImageSpec], build: BuildContext) -> dict[str, FileMedia]:
     asked = {}
     for spec in specs:
         country = spec.variant.norm["country"]
+        build.targets.attribute(spec.name, country)
         prompt = build.prompts.fill("draw", country=country, description=spec.scene.description)
         asked[spec.name] = [prompt]
     return build.draw(asked)
@@ -137,7 +167,7 @@ def _compose_from_emoji(specs: Sequence[ImageSpec], build: BuildContext) -> dict
         seed = build.seed(spec.group)
         key = digest(emoji_scene, seed)
         file = build.folder.file(key, ".jpg")
-        if not file.path.exists():
+        if not (file.path.exists() or build.folder.is_dry):
             build.folder.add(fine_jpeg(draw_variation(emoji_scene, seed)), ".jpg", key)
         rendered[spec.name] = Rendered(file.name, "generated")
     progress.close()
@@ -145,21 +175,40 @@ def _compose_from_emoji(specs: Sequence[ImageSpec], build: BuildContext) -> dict
 
 
 def _retrieve_from_pool(specs: Sequence[ImageSpec], build: BuildContext) -> dict[str, Rendered]:
-    """Give each scene the most similar photo that its norm has not used yet."""
+    """Give each scene the photo that it had, or else the most similar that no scene has yet."""
     photos = usable_photos(build.settings.pool, build) if build.settings.pool else []
     descriptions = [spec.scene.description for spec in specs]
     found = retrieve(descriptions, photos, _PHOTOS_CONSIDERED, build)
+    matches = {spec.name: its for spec, its in zip(specs, found, strict=True)}
+    by_name = {photo.media.name: photo for photo in photos}
+
+    earlier = build.choices("retrieved")
+    # Version 0.1 went down the source, and let several norms have one photo.
+    is_as_released = bool(build.released) and not earlier
+    chosen = {}
+    for spec in specs:
+        name, description = earlier.get(spec.name, (None, None))
+        if name in by_name and description == spec.scene.description:
+            chosen[spec.name] = by_name[name]
+    used = {("", photo.media.name) for photo in chosen.values()}
+
+    def best_first(spec: ImageSpec) -> tuple[float, str]:
+        return -max((match.similarity for match in matches[spec.name]), default=0), spec.name
+
+    for spec in specs if is_as_released else sorted(specs, key=best_first):
+        user = spec.norm_key if is_as_released else ""
+        free = [one.photo for one in matches[spec.name] if (user, one.photo.media.name) not in used]
+        if spec.name not in chosen and free:
+            chosen[spec.name] = free[0]
+            used.add((user, free[0].media.name))
 
     rendered = {}
-    used_by_norm: dict[str, set[str]] = {}
-    for spec, matches in zip(specs, found, strict=True):
-        used = used_by_norm.setdefault(key_of(spec.variant.norm), set())
-        unused = [match.photo for match in matches if match.photo.media.name not in used]
-        if not unused:
+    for spec in specs:
+        if photo := chosen.get(spec.name):
+            earlier[spec.name] = [photo.media.name, spec.scene.description]
+            file = build.folder.add_picture(Picture(photo.media, build.settings.max_side))
+            rendered[spec.name] = Rendered(file.name, "retrieved", photo.credits)
+        else:
+            earlier.pop(spec.name, None)
             build.drop(spec.name, "no picture is like it", spec.scene.description)
-            continue
-        photo = unused[0]
-        used.add(photo.media.name)
-        file = build.folder.add_picture(Picture(photo.media, build.settings.max_side))
-        rendered[spec.name] = Rendered(file.name, "retrieved", photo.credits)
     return rendered

@@ -17,6 +17,8 @@ from folkways.data.frames import held_frame
 from folkways.data.media import FileMedia
 from folkways.data.pictures import fine_jpeg
 from folkways.storage.data_folder import Row
+from folkways.storage.review import REJECTED
+from folkways.building.own_columns import with_own_columns
 from folkways.tasks.base import Said
 from folkways.text.replies import without_reasoning
 
@@ -50,6 +52,11 @@ class Placement:
         return f"{self.person.media.name}, {self.dimension}"
 
     @property
+    def culture(self) -> str:
+        """What the card counts it under."""
+        return self.person.metadata.get("country") or self.context
+
+    @property
     def id(self) -> str:
         return f"{self.set_name}, {self.context}"
 
@@ -81,6 +88,8 @@ def build_values(build: BuildContext) -> list[Row]:
         for dimension, contexts in backgrounds.items()
         for context in contexts
     ]
+    for placement in placements:
+        build.targets.add(placement.id, placement.culture)
     attempts = _make_whole_sets(placements, backgrounds, build)
 
     person_images = {}
@@ -109,8 +118,12 @@ def _make_whole_sets(
     card = build.folder.card
     card.dropped = [one for one in card.dropped if one.what.rpartition(" #")[0] not in passed]
 
+    for name in failures.keys() - passed.keys() if build.settings.generator else ():
+        build.top_up.retake(f"{name} #1")
+
     incomplete = {one.set_name: one for one in placements if one.id not in passed}
     for set_name, placement in incomplete.items():
+        build.targets.attribute(set_name, placement.culture)
         why = failures.get(placement.id, "no picture was made")
         build.drop(set_name, "the set is not whole", f"{placement.context}: {why}")
     return [passed[one.id] for one in placements if one.set_name not in incomplete]
@@ -122,9 +135,7 @@ def _row(attempt: Attempt, person_image: str) -> Row:
     for name, of_person in placement.person.credits.items():
         of_background = credits.get(name, of_person)
         credits[name] = of_person if of_person == of_background else f"{of_person}; {of_background}"
-    return {
-        **placement.person.metadata,
-        **credits,
+    ours = {
         "id": placement.id,
         "set": placement.person.media.name,
         "file_name": attempt.picture.name,
@@ -133,6 +144,10 @@ def _row(attempt: Attempt, person_image: str) -> Row:
         "person_image": person_image,
         "background": attempt.background.media.name,
     }
+    metadata = placement.person.metadata
+    taken = {name: cell for name, cell in metadata.items() if name in ours or name == REJECTED}
+    free = {name: cell for name, cell in metadata.items() if name not in taken}
+    return with_own_columns(free | credits | ours, taken)
 
 
 def _people(folder: Path, build: BuildContext) -> Iterator[Photo]:
@@ -177,8 +192,7 @@ def _attempts(
         photos = backgrounds[placement.dimension][placement.context]
         if not has_generator and photos_tried >= len(photos):
             continue  # pasting again would give the same picture
-        first = build.seed(placement.person.media.name)  # so that people start on different photos
-        background = photos[(first + photos_tried) % len(photos)]
+        background = _in_turn(placement, photos, build)[photos_tried % len(photos)]
         image = compositing.paste(placement.person.media, background.media)
         file = build.folder.add(fine_jpeg(image), ".jpg")
         pasted[f"{placement.id} #{retry + 1}"] = Attempt(placement, background, file)
@@ -188,6 +202,43 @@ def _attempts(
     prompt = build.prompts.fill("blend")
     drawn = build.draw({name: [Picture(one.picture), prompt] for name, one in pasted.items()})
     return [replace(one, picture=drawn[name]) for name, one in pasted.items() if name in drawn]
+
+
+def _in_turn(placement: Placement, photos: Sequence[Photo], build: BuildContext) -> list[Photo]:
+    """Order a context's photos for one person. Those of an earlier build keep their turns."""
+    turns = build.choices("backgrounds")
+    if build.released and not turns:
+        turns.update({row["id"]: {"used": row["background"]} for row in build.released.rows})
+    earlier = turns.get(placement.id, {})
+    names = [photo.media.name for photo in photos]
+    if build.released and isinstance(earlier, dict):
+        earlier = _as_released(placement, names, earlier.get("used"), build)
+
+    places = {name: at for at, name in enumerate(earlier)}
+    person = placement.person.media.name
+    order = sorted(
+        photos,
+        key=lambda one: (
+            places.get(one.media.name, len(places)),
+            build.seed(person, one.media.name),
+        ),
+    )
+    turns[placement.id] = [one.media.name for one in order[: 1 + build.settings.retries]]
+    return order
+
+
+def _as_released(
+    placement: Placement, names: list[str], used: str | None, build: BuildContext
+) -> list[str]:
+    """Order the photos as version 0.1 did, which began at a place that their number decided."""
+    first = build.seed(placement.person.media.name) % len(names)
+    order = names[first:] + names[:first]
+    settings = build.settings
+    # A blended picture that failed its checks at first is cached under the number of its attempt.
+    may_have_been_retried = settings.generator and (settings.model or settings.embedder != "none")
+    if used and not may_have_been_retried:
+        order.sort(key=lambda name: name != used)
+    return order
 
 
 def _check_similarity(attempts: Sequence[Attempt], build: BuildContext) -> dict[str, str]:
@@ -236,7 +287,7 @@ def _check_recognition(
     if not build.settings.model:
         build.note("No model checked that the contexts can be recognised.")
         return {}
-    decoding = Decoding(build.settings.max_tokens or _RECOGNITION_TOKENS)
+    decoding = Decoding(build.token_limit(_RECOGNITION_TOKENS))
     requests = {}
     placements = {}
     for attempt in attempts:
@@ -250,7 +301,10 @@ def _check_recognition(
         placements[name] = placement
 
     failed = {one.id: "the model did not recognise the context" for one in placements.values()}
-    for name, reply in build.ask("writer", "Recognising", requests):
+    replies = build.ask(
+        "writer", "Recognising", requests, guess=lambda name: placements[name].context
+    )
+    for name, reply in replies:
         placement = placements[name]
         text = without_reasoning(reply.text) or "?"
         said = Said(text, "context", options=tuple(backgrounds[placement.dimension]))
@@ -277,4 +331,9 @@ def _options(config: RecipeConfig) -> list[str]:
     return options
 
 
-RECIPE = Recipe(build_values, _options, (Path(__file__).parent / "recipe.toml").read_text("utf-8"))
+RECIPE = Recipe(
+    build_values,
+    _options,
+    (Path(__file__).parent / "recipe.toml").read_text("utf-8"),
+    together=("set", "dimension"),
+)

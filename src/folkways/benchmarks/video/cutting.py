@@ -48,15 +48,17 @@ class CutClip(NamedTuple):
     file: FileMedia
 
 
-def cut_clips(build: BuildContext) -> Iterator[CutClip]:
-    """Cut the source's videos into the data set's folder. A clip that is there is not cut again."""
-    segments = build.sample(list(_segments(build)), lambda one: f"{one.video.name} {one.start}")
+def cut_clips(videos: Sequence[FileMedia], build: BuildContext) -> Iterator[CutClip]:
+    """Cut the videos into the data set's folder. A clip that is there is not cut again."""
+    segments = build.sample(
+        list(_segments(videos, build)), lambda one: f"{one.video.name} {one.start}"
+    )
     progress = Progress("Cutting", len(segments))
     try:
         for segment in segments:
             key = digest(segment.video.digest(), segment.start)
             file = build.folder.file(key, ".mp4")
-            if file.path.exists():
+            if file.path.exists() and not build.folder.is_replaced(file.name):
                 progress.cached += 1
             else:
                 try:
@@ -64,7 +66,7 @@ def cut_clips(build: BuildContext) -> Iterator[CutClip]:
                 except MediaError as error:
                     build.drop(segment.name, "unreadable", str(error))
                     continue
-                build.folder.add(content, ".mp4", key)
+                file = build.folder.add(content, ".mp4", key)
                 progress.asked += 1
             progress.show()
             yield CutClip(segment, file)
@@ -72,8 +74,8 @@ def cut_clips(build: BuildContext) -> Iterator[CutClip]:
         progress.close()
 
 
-def _segments(build: BuildContext) -> Iterator[Segment]:
-    for video in _videos(build):
+def _segments(videos: Sequence[FileMedia], build: BuildContext) -> Iterator[Segment]:
+    for video in videos:
         try:
             duration, _ = measure(video)
         except MediaError as error:
@@ -88,7 +90,7 @@ def _segments(build: BuildContext) -> Iterator[Segment]:
                 build.drop(f"the end of {video.name}", "too short")
 
 
-def _videos(build: BuildContext) -> list[FileMedia]:
+def find_videos(build: BuildContext) -> list[FileMedia]:
     source = build.source
     if source.is_file():
         return [FileMedia(source.name, source)]

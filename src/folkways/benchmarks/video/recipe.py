@@ -7,19 +7,29 @@ from typing import Any
 from pydantic import Field
 
 from folkways.benchmarks.video.answers import SPELLINGS
-from folkways.benchmarks.video.cutting import CLIP_SECONDS, cut_clips
+from folkways.benchmarks.video.cutting import CLIP_SECONDS, cut_clips, find_videos
 from folkways.benchmarks.video.task import FRAMES, LANGUAGES
 from folkways.building.context import BuildContext, Draft
-from folkways.building.recipe import WRITER_OPTIONS, Recipe
+from folkways.building.countries import select_countries
+from folkways.building.own_columns import with_own_columns
+from folkways.building.photos import metadata_of, metadata_tables
+from folkways.building.recipe import TABLE_OPTIONS, WRITER_OPTIONS, Recipe
 from folkways.config.making import RecipeConfig
+from folkways.core.paths import expand_home
 from folkways.core.request import Clip, Decoding, Part, Request, Sound
 from folkways.data.media import FileMedia
 from folkways.judges.rubrics import quoted
 from folkways.storage.data_folder import Row
 from folkways.text.fold import says_something
+from folkways.text.prompts import language_name
 
 _TRANSCRIPT_TOKENS = 448  # the most that Whisper writes at once
 _NO_NORM = ("no norm", "none", "无规范")
+# What a dry run takes the replies to be like.
+_USUAL_TRANSCRIPT = "word " * 35
+_USUAL_DRAFT = {"start": 0, "end": 1, "category": "greeting", "label": "adherence"} | dict.fromkeys(
+    ("context", "actor", "norm", "verbal_evidence", "nonverbal_evidence"), "word " * 15
+)
 
 
 class Moment(Draft):
@@ -38,11 +48,24 @@ class Moment(Draft):
 
 def build_video(build: BuildContext) -> list[Row]:
     """Cut the clips, transcribe those without subtitles, and have the writer find their norms."""
-    country = build.require_country()
-    language = build.settings.language or LANGUAGES.get(country)
+    videos = find_videos(build)
+    metadata = metadata_of(videos, build.source, build)
+    named = {name: cells.get("country") for name, cells in metadata.items()}
+    if build.released and build.settings.country:  # version 0.1 gave it to every clip
+        named = dict.fromkeys(named)
+    countries = select_countries(named, build)
+    for name, country in countries.items():
+        build.targets.attribute(name, country)
+
     rows: dict[str, Row] = {}
     files: dict[str, FileMedia] = {}
-    for segment, file in cut_clips(build):
+    own: dict[str, dict[str, str]] = {}
+    for segment, file in cut_clips([one for one in videos if one.name in countries], build):
+        country = countries[segment.video.name]
+        cells = own[segment.name] = metadata[segment.video.name]
+        spoken = cells.get("language") and language_name(cells["language"])
+        language = build.settings.language or spoken or LANGUAGES.get(country)
+        build.targets.add(segment.name, country)
         files[segment.name] = file
         rows[segment.name] = {
             "id": segment.name,
@@ -56,18 +79,22 @@ def build_video(build: BuildContext) -> list[Row]:
         }
 
     requests = {
-        name: Request((Sound(file), language or ""), Decoding(_TRANSCRIPT_TOKENS))
+        name: Request((Sound(file), rows[name]["language"] or ""), Decoding(_TRANSCRIPT_TOKENS))
         for name, file in files.items()
         if rows[name]["transcript"] is None
     }
-    for name, reply in build.ask("transcriber", "Transcribing", requests):
+    for name, reply in build.ask(
+        "transcriber", "Transcribing", requests, guess=lambda _: _USUAL_TRANSCRIPT
+    ):
         rows[name]["transcript"] = reply.text
     rows = {name: row for name, row in rows.items() if row["transcript"] is not None}
 
     if build.settings.model:
-        return _with_drafts(rows, files, build)
-    build.note("No model drafted the norms, so `run` needs raters to fill them in first.")
-    return [row | dict.fromkeys(("category", "norm", "label")) for row in rows.values()]
+        drafted = _with_drafts(rows, files, build)
+    else:
+        build.note("No model drafted the norms, so `run` needs raters to fill them in first.")
+        drafted = [row | dict.fromkeys(("category", "norm", "label")) for row in rows.values()]
+    return [with_own_columns(row, own[row["id"]], ("country", "language")) for row in drafted]
 
 
 def _with_drafts(
@@ -79,7 +106,7 @@ def _with_drafts(
         name: [Clip(files[name], frames, build.settings.max_side), _prompt(row, build)]
         for name, row in rows.items()
     }
-    drafts = build.draft(asked, _read_draft)
+    drafts = build.draft(asked, _read_draft, guess=lambda _: _USUAL_DRAFT)
 
     drafted = []
     for name, row in rows.items():
@@ -88,6 +115,7 @@ def _with_drafts(
         draft = drafts[name]
         if draft is None:
             build.drop(name, "the teacher saw no norm")
+            build.top_up.retake(name, most=1)  # to insist would get a norm that is not there
         else:
             drafted.append(row | draft)
     return drafted
@@ -133,6 +161,8 @@ def _as_list(evidence: str | None) -> list[str]:
 
 def _options(config: RecipeConfig) -> list[str]:
     options = ["country", "language", "limit", "transcriber", "encoding", *WRITER_OPTIONS]
+    if metadata_tables(expand_home(config.source)):
+        options += TABLE_OPTIONS
     if config.model:
         options += ["frames", "max_side", "prompts"]
     return options

@@ -1,15 +1,20 @@
 """Pictures for open questions: a folder of photos, or those of a pool that match assertions."""
 
+import re
 import unicodedata
+from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from pydantic import Field
 
 from folkways.building.context import BuildContext, Draft
+from folkways.building.countries import select_countries
+from folkways.building.own_columns import with_own_columns
 from folkways.building.photos import Photo, metadata_tables, retrieve, usable_photos
 from folkways.building.recipe import TABLE_OPTIONS, WRITER_OPTIONS, Recipe
-from folkways.building.statements import key_of, read_statements
+from folkways.building.statements import OWN, key_of, merged, read_statements
 from folkways.config.making import RecipeConfig
 from folkways.core.errors import InputError
 from folkways.core.paths import expand_home
@@ -17,6 +22,13 @@ from folkways.core.request import Picture
 from folkways.judges.rubrics import quoted
 from folkways.storage.data_folder import Row
 from folkways.text.fold import contains
+
+_USED_COLUMNS = ("country", "credit", "licence")
+_USUAL_DRAFT = {
+    "question": "What is the dish in the bowl called, and when is it eaten?",
+    "answer": "ugali",
+    "facet": "food",
+}
 
 
 class Question(Draft):
@@ -31,6 +43,8 @@ class _Chosen(NamedTuple):
     photo: Photo
     columns: Row
     """Its `country`, and from a pool also the `assertion` that it matched and the `similarity`."""
+    own: Row
+    """The cells of that assertion in the source's own columns."""
 
 
 def build_vqa(build: BuildContext) -> list[Row]:
@@ -38,10 +52,8 @@ def build_vqa(build: BuildContext) -> list[Row]:
     chosen = _from_folder(build) if build.source.is_dir() else _from_assertions(build)
     pictures: dict[str, Picture] = {}
     rows: dict[str, Row] = {}
-    for photo, columns in chosen:
-        name = " ".join(unicodedata.normalize("NFC", photo.media.name).split())
-        if name in rows:
-            name += f" ({len(rows) + 1})"
+    for name, (photo, columns, own) in zip(_ids(chosen, build), chosen, strict=True):
+        build.targets.add(name, columns["country"])
         file = build.folder.add_picture(Picture(photo.media, build.settings.max_side))
         pictures[name] = Picture(file)
         rows[name] = {
@@ -54,10 +66,15 @@ def build_vqa(build: BuildContext) -> list[Row]:
             **columns,
             **photo.credits,
         }
+        rows[name] = with_own_columns(rows[name], photo.metadata | own, used=_USED_COLUMNS)
 
     if build.settings.model:
         asked = {name: (pictures[name], _prompt(row, build)) for name, row in rows.items()}
-        for name, draft in build.draft(asked, _read_draft).items():
+        drafts = build.draft(asked, _read_draft, guess=lambda _: _USUAL_DRAFT)
+        build.targets.unfinished = rows.keys() - drafts.keys()
+        for name, draft in drafts.items():
+            if "facet" in rows[name]:
+                rows[name]["their_facet"] = rows[name]["facet"]
             rows[name] |= {
                 "question": draft.question,
                 "answers": [draft.answer],
@@ -69,43 +86,88 @@ def build_vqa(build: BuildContext) -> list[Row]:
     return list(rows.values())
 
 
+def _ids(chosen: Sequence[_Chosen], build: BuildContext) -> list[str]:
+    """Name each item after its photo. Where that name is taken, add the country."""
+    given = build.choices("ids")
+    numbered = {
+        (re.sub(r" \(\d+\)$", "", str(row["id"])), row["country"]): str(row["id"])
+        for row in (build.released.rows if build.released else [])
+    }
+    is_folder = build.source.is_dir()
+    keys = [
+        one.photo.media.name if is_folder else f"{one.photo.media.name}: {one.columns['country']}"
+        for one in chosen
+    ]
+    taken = set(given.values())
+    reserved = set() if is_folder else set(numbered.values())
+    for key, one in sorted(zip(keys, chosen, strict=True), key=lambda pair: pair[0]):
+        if key in given:
+            continue
+        country = one.columns["country"]
+        name = " ".join(unicodedata.normalize("NFC", one.photo.media.name).split())
+        earlier = None if is_folder else numbered.get((name, country))
+        while name in taken or name in reserved:
+            name += f" ({country})"
+        given[key] = earlier or name
+        taken.add(given[key])
+    return [given[key] for key in keys]
+
+
 def _from_folder(build: BuildContext) -> list[_Chosen]:
     photos = usable_photos(build.source, build)
-    chosen = []
-    for photo in build.sample(photos, lambda photo: photo.media.name):
-        country = photo.metadata.get("country") or build.require_country()
-        chosen.append(_Chosen(photo, {"country": country}))
-    return chosen
+    named = {photo.media.name: photo.metadata.get("country") for photo in photos}
+    if build.settings.country and (build.released or not all(named.values())):
+        # It is the country of the photos that have none, and the others keep theirs.
+        countries = {name: country or build.settings.country for name, country in named.items()}
+    else:
+        countries = select_countries(named, build)
+    selected = [photo for photo in photos if photo.media.name in countries]
+    return [
+        _Chosen(photo, {"country": countries[photo.media.name]}, {})
+        for photo in build.sample(selected, lambda photo: photo.media.name)
+    ]
 
 
 def _from_assertions(build: BuildContext) -> list[_Chosen]:
     """Match assertions to the pool. In each country, a photo goes to the one that it suits best."""
-    assertions = read_statements(build, "assertion")
+    repeats: dict[str, list[Row]] = {}
+    for row in read_statements(build, "assertion"):
+        repeats.setdefault(key_of(row), []).append(row)
+    assertions = [merged(rows) for rows in repeats.values()]
     if not build.settings.pool:
         raise InputError("Assertions need --pool DIR, a folder of pictures to match them to.")
     photos = usable_photos(build.settings.pool, build)
     texts = [assertion["text"] for assertion in assertions]
     found = retrieve(texts, photos, build.settings.per_source, build)
 
-    best: dict[tuple[str, str], _Chosen] = {}
+    offers: dict[tuple[str, str], list[_Chosen]] = {}
     for assertion, matches in zip(assertions, found, strict=True):
+        country = assertion["country"]
         if not matches:
             build.drop(key_of(assertion), "no picture is like it")
-        country = assertion["country"]
+            build.targets.add(key_of(assertion), country)
         for photo, similarity in matches:
-            key = (photo.media.name, country)
             columns = {"country": country, "assertion": assertion["text"], "similarity": similarity}
-            if key in best:
-                earlier = best[key].columns
-                if similarity > earlier["similarity"]:
-                    loser = earlier
-                else:
-                    loser = columns
-                    columns = earlier
-                what = f"{country}: {loser['assertion']}"
-                build.drop(what, "its picture suits another better", photo.media.name)
-            best[key] = _Chosen(photo, columns)
-    return list(best.values())
+            offer = _Chosen(photo, columns, assertion[OWN])
+            offers.setdefault((photo.media.name, country), []).append(offer)
+
+    earlier = build.choices("assertions")
+    best = []
+    for (name, country), rivals in offers.items():
+        held = earlier.get(f"{name}: {country}")
+        winner, *losers = sorted(rivals, key=partial(_rank, held))
+        earlier[f"{name}: {country}"] = winner.columns["assertion"]
+        best.append(winner)
+        for loser in losers:
+            what = f"{country}: {loser.columns['assertion']}"
+            build.drop(what, "its picture suits another better", name)
+    return best
+
+
+def _rank(held: str | None, offer: _Chosen) -> tuple[bool, float, str]:
+    """The assertion that had a photo keeps it. Otherwise the most similar gets it."""
+    text = offer.columns["assertion"]
+    return text != held, -offer.columns["similarity"], text
 
 
 def _prompt(row: Row, build: BuildContext) -> str:
