@@ -8,7 +8,7 @@ from pathlib import Path
 from folkways.core.errors import InputError
 from folkways.core.wording import count
 from folkways.data.media import FileMedia
-from folkways.storage.card import UNREADABLE, Card
+from folkways.storage.card import UNREADABLE, Card, Changes
 from folkways.storage.data_folder import (
     LEDGER,
     REMEDY,
@@ -95,7 +95,9 @@ class BuiltFolder(DataFolder):
             self._take_as_built()
         self._read_review()  # again, as the user may have gone on while the models worked
         if self._is_rebuild:
-            self.card.changes = list_changes(ledger.built, self._built, ledger.review)
+            changes = list_changes(ledger.built, self._built, ledger.review)
+            if changes != Changes(unchanged=changes.unchanged):
+                self.card.changes = changes
         return reviewed(self._built, ledger.review, together)
 
     def save(self, rows: Sequence[Row], answered: Collection[str]) -> None:

@@ -105,7 +105,7 @@ class Card(BaseModel):
     yields: list[Yield] = []
     """For each culture, what the build set out to make and what it made."""
     changes: Changes | None = None
-    """How this build differs from the set that it replaced, if there was one."""
+    """How this build differs from the one before. None for a first build or a plain repeat."""
     notes: list[str] = []
     dropped: list[Dropped] = []
     table_hash: str | None = None

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from folkways.benchmarks.values import compositing, recognition
 from folkways.benchmarks.values.contexts import DIMENSION_OF, UNNAMED_DIMENSION, context_name
 from folkways.building.context import BuildContext
+from folkways.building.own_columns import with_own_columns
 from folkways.building.photos import Photo, usable_photos
 from folkways.building.recipe import Recipe
 from folkways.config.making import RecipeConfig
@@ -18,7 +19,6 @@ from folkways.data.media import FileMedia
 from folkways.data.pictures import fine_jpeg
 from folkways.storage.data_folder import Row
 from folkways.storage.review import REJECTED
-from folkways.building.own_columns import with_own_columns
 from folkways.tasks.base import Said
 from folkways.text.replies import without_reasoning
 
