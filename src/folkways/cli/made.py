@@ -13,7 +13,7 @@ _LONGEST_REASON = 200
 
 
 def print_data_set(out: Console, made: DataSet) -> None:
-    if made.yields:
+    if any(one.short for one in made.yields):
         rows = [[one.culture, one.items, one.target, one.short] for one in made.yields]
         print_table(out, ["culture", "items", "target", "short"], rows)
     elif made.cultures:

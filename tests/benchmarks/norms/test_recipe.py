@@ -7,7 +7,7 @@ from collections import Counter
 import pytest
 from support.built import errors_in, rows_of
 from support.data import cli, read_jsonl, write_csv, write_jsonl
-from support.pictures import noise
+from support.pictures import noise, write_photos
 from support.server import Response, completion, failure
 
 import folkways
@@ -117,6 +117,19 @@ def test_a_diffusers_pipeline_draws_and_edits(tmp_path, out):
     made, again = (folkways.build("norms", "starter", out=out / name, **options) for name in "ab")
     assert (made.items, errors_in("norms", made)) == (4, [])
     assert rows_of(made) == rows_of(again)
+
+
+@pytest.mark.slow
+def test_a_retrieved_photo_serves_one_norm_and_stays_with_it(serve, tmp_path, out):
+    pytest.importorskip("torch", reason="install folkways[local]")
+    rows = [{"country": "Japan", "norm": f"Custom {n}"} for n in range(4)]
+    options = {"model": "vllm/m", "base_url": serve(scenes).url, "out": out, "min_similarity": -1}
+    options["pool"] = write_photos(tmp_path / "pool", 8)
+    source = write_csv(tmp_path / "n.csv", rows[2:])
+    assert folkways.build("norms", source, dry_run=True, **options).items == 4
+    before = rows_of(folkways.build("norms", source, **options))
+    after = rows_of(folkways.build("norms", write_csv(source, rows), **options))
+    assert (after[4:], len({row["file_name"] for row in after})) == (before, 8)
 
 
 def test_a_training_set_is_balanced_and_exports_as_chats(serve, norms, out, tmp_path):
