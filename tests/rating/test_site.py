@@ -112,7 +112,7 @@ def test_gold_items_qualify_and_prolific_gets_its_code(tmp_path, study, out):
         good.judge_pair()
         assert "complete?cc=C0DE" in good.judge_pair().text
         assert str(good.http.get(site.invitation).url) == good.link
-        assert Visitor(site, query="?PROLIFIC_PID=pid0").last.status_code == 409
+        assert Visitor(site, query="?PROLIFIC_PID=pid0").link == good.link
         raters = folkways.rate("status", study).raters
         folkways.rate("withdraw", study, rater="pid1")
         assert Visitor(site, query="?PROLIFIC_PID=pid1").last.status_code == 409

@@ -25,7 +25,7 @@ def test_a_run_makes_a_study_of_its_replies_and_says_so(scored, study, warned, t
 
 
 def test_a_study_of_replies_draws_a_sample_and_reads_no_table(scored, study, warned):
-    idle = {"sheet": "First", "skip_missing": True, "agree": 3, "overwrite": True}
+    idle = {"sheet": "First", "skip_missing": True, "overwrite": True}
     status = folkways.rate("new", study, task="replies", data=scored, limit=2, seed=1, **idle)
     assert [culture.units for culture in status.cultures] == [2, 2, 2]
     assert warned() == sorted(idle)
@@ -60,17 +60,6 @@ def test_the_current_folder_can_take_the_export(rated, out, monkeypatch, warned)
     assert len(read_jsonl(out / "metadata.jsonl")) == 2
     assert read_json(out / "card.json")["recipe"]["agree"] == 3
     assert warned() == ["seed"]
-
-
-@pytest.mark.slow
-def test_the_card_does_not_record_agree_where_the_form_has_its_own_rule(scored, study, tmp_path):
-    folkways.rate("new", study, task="replies", data=scored, limit=1, agree=3)
-    with served(study) as site:
-        for _ in range(3):
-            rater = Visitor(site)
-            while rater.unit:
-                rater.send(correct="no")
-    assert folkways.rate("export", study, out=tmp_path / "labels").recipe.get("agree") != 3
 
 
 def test_an_option_of_another_step_is_refused(tmp_path, study):

@@ -31,6 +31,18 @@ def pairs(folder, count=2, gold=0, countries=("Japan",)):
     return write_csv(folder / "pairs.csv", rows)
 
 
+def person_sets(folder, people=2, edit=lambda row: row):
+    """A picture of each person in three contexts. `edit` may return None to leave a row out."""
+    write_photos(folder, 4 * people)
+    rows = [
+        {"id": f"p{person}-{at}", "set": f"p{person}", "context": context}
+        | {"image": f"photo{4 * person + at}.jpg", "person_image": f"photo{4 * person + 3}.jpg"}
+        for person in range(people)
+        for at, context in enumerate(("mosque", "synagogue", "Hindu temple"))
+    ]
+    return write_csv(folder / "sets.csv", list(filter(None, map(edit, rows))))
+
+
 def clips(folder, count=1):
     folder.mkdir(parents=True)
     row = {"country": "China", "category": "thanks", "norm": "道谢", "label": "adherence"}
@@ -40,9 +52,9 @@ def clips(folder, count=1):
 
 
 @contextmanager
-def served(study, port=0, program=None):
+def served(study, port=0, program=None, options=()):
     """`program` is the command that starts folkways, if that is not this environment's."""
-    arguments = [*(program or command()), "rate", "serve", str(study), "--port", str(port)]
+    arguments = [*(program or command()), "rate", "serve", str(study), "--port", str(port), *options]
     with subprocess.Popen(arguments, stdout=subprocess.PIPE, encoding="utf-8") as process:
         try:
             invitation, organiser = (process.stdout.readline().split()[-1] for _ in range(2))

@@ -1,4 +1,5 @@
 import json
+from itertools import combinations
 
 import krippendorff
 import numpy as np
@@ -180,3 +181,23 @@ def test_as_many_labels_as_items():
     items = np.arange(200_000).repeat(2)
     counts = label_counts(pl.DataFrame({"item": items, "label": items}))
     assert krippendorff_alpha(counts).value == 1
+
+
+def test_kappa_of_a_study_weighs_every_item_alike(tmp_path, caplog):
+    items = ["aaa", "aaa", "vvv", "vvv", "aavaa", "aavav"]
+    rows = [
+        {"item": item, "rater": f"rater-{rater:08}", "label": label}
+        for item, labels in enumerate(items)
+        for rater, label in enumerate(labels)
+    ]
+    observed = np.mean([np.mean([a == b for a, b in combinations(one, 2)]) for one in items])
+    share = np.mean([one.count("a") / len(one) for one in items])
+    chance = share**2 + (1 - share) ** 2
+    kappa = (observed - chance) / (1 - chance)
+    counts = np.array([[one.count("a"), one.count("v")] for one in items])
+    alpha = krippendorff.alpha(value_counts=counts, level_of_measurement="nominal")
+
+    found = folkways.agreement(write_csv(tmp_path / "s.csv", [r | {"stage": "rate"} for r in rows]))
+    assert (found.fleiss_kappa, found.alpha, found.fleiss_items) == pytest.approx((kappa, alpha, 6))
+    assert folkways.agreement(write_csv(tmp_path / "other.csv", rows)).fleiss_items == 4
+    assert f"it would be {kappa:.2f}" in caplog.text

@@ -11,7 +11,7 @@ from folkways.storage.study_status import StudyStatus
 
 @command(RateConfig)
 def rate(
-    step: Literal["new", "serve", "status", "export", "withdraw"],
+    step: Literal["new", "serve", "status", "export", "withdraw", "end", "reopen"],
     study: StrPath,
     *,
     task: str = "",
@@ -29,6 +29,7 @@ def rate(
     public_url: str | None = None,
     rater: Many = (),
     item: Many = (),
+    dry_run: bool = False,
     limit: int | None = None,
     seed: int = 0,
     country: str | None = None,
@@ -64,6 +65,7 @@ def rate(
         public_url=public_url,
         rater=rater,
         item=item,
+        dry_run=dry_run,
         limit=limit,
         seed=seed,
         country=country,

@@ -57,13 +57,14 @@ class WithdrawConfig(Config):
 
     rater: Names = option([], "NAME", "A rater's pseudonym or participant id. Repeatable.")
     item: Names = option([], "ID", "An item, which goes with its picture or clip. Repeatable.")
+    dry_run: bool = option(False, "", "Show all that would go, and delete nothing.")
 
 
 class RateConfig(Config):
     """Each step has a group of its own name."""
 
-    step: Literal["new", "serve", "status", "export", "withdraw"] = option(
-        "status", "STEP", "new, serve, status, export or withdraw."
+    step: Literal["new", "serve", "status", "export", "withdraw", "end", "reopen"] = option(
+        "status", "STEP", "new, serve, status, withdraw, end, reopen or export."
     )
     study: Location = option(Path(), "STUDY", "The study's folder.")
     new: NewStudyConfig = group(NewStudyConfig)

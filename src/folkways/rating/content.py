@@ -1,41 +1,32 @@
 """`rate new`: gather what people will rate, from a data set or from a run's replies."""
 
-import base64
 import logging
 import secrets
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-import polars as pl
-
 from folkways.config.base import warn_unused
 from folkways.config.groups import DataConfig, SampleConfig
 from folkways.config.rating import NewStudyConfig
 from folkways.core.errors import InputError, unknown
-from folkways.core.hashing import digest
 from folkways.core.paths import expand_home
-from folkways.core.reply import Outcome
 from folkways.core.request import Media
 from folkways.core.wording import listing
-from folkways.data.media import BytesMedia
 from folkways.data.tables.encoding import read_text
 from folkways.data.tables.schema import YES_NO, Column
 from folkways.loading.items import load_items, unused_by_source, unused_by_task
 from folkways.loading.tasks import open_task
 from folkways.rating.create import claim_output, create_study
 from folkways.rating.forms import REPLIES, find_form
+from folkways.rating.reply_sample import draw_replies, find_pictures
 from folkways.rating.store import PLACE, Settings
 from folkways.storage.card import Card, read_card
 from folkways.storage.data_folder import Row
 from folkways.storage.folder import read_run, stored_record
 from folkways.storage.lock import locked
-from folkways.tasks.frames import KEY
-from folkways.tasks.outcomes import has_outcome
 from folkways.tasks.registry import task_names
 
-_REPLIES_A_COUNTRY = 50
 _GOLD = Column("gold", "label", labels=YES_NO)
-_ABOUT_A_REPLY = ("id", "question", "answers", "country")
 
 
 @dataclass(frozen=True)
@@ -120,38 +111,15 @@ def _items(name: str, config: DataConfig) -> Content:
 def _replies(folder: Path, task: str, config: DataConfig) -> Content:
     """Take a sample of a run's replies to open questions."""
     run = read_run(folder)
-    if not set(_ABOUT_A_REPLY) <= set(run.items.columns):
-        raise InputError(
-            f"People grade open answers, as a vqa run has, and this is of {run.record.task}."
-        )
+    rows = draw_replies(run, config)
     if task != REPLIES:
         reason = f"{config.data} is a run of {run.record.task}, so the study is of its replies"
         warn_unused({"task": f"{reason}. To rate a data set, give that as --data"})
-    of_tables = [name for name in config.options() if name not in ("data", *SampleConfig.options())]
+    used = ("data", "media_root", *SampleConfig.options())
+    of_tables = [name for name in config.options() if name not in used]
     warn_unused(config.given_among(dict.fromkeys(of_tables, "the replies come from a run")))
 
-    replies = run.replies.filter(
-        ~has_outcome(Outcome.ERROR),
-        pl.col("score").is_not_null(),
-        condition=run.record.settings.conditions[0],
-    )
-    rows = replies.select(*KEY, "reply").join(run.items.select(_ABOUT_A_REPLY), on="id")
-    drawn = _draw(rows, config.sample)
-    if not drawn:
-        raise InputError(f"{config.data} has no scored replies.")
-    media: dict[str, Media] = {
-        item: BytesMedia(item, base64.b64decode(pictures[0]))
-        for item, pictures in run.thumbnails.items()
-        if pictures
-    }
-    for row in drawn:
+    media = find_pictures(run, folder, {row["id"] for row in rows}, config.media_root)
+    for row in rows:
         row["image"] = row["id"] if row["id"] in media else None
-    return Content(REPLIES, drawn, media, {"image": "picture"})
-
-
-def _draw(rows: pl.DataFrame, config: SampleConfig) -> list[Row]:
-    """Draw at random within each country, whatever the judge said of the replies."""
-    draws = [digest(config.seed, key) for key in rows.select(KEY).rows()]
-    shuffled = rows.sort(pl.Series(draws, dtype=pl.String))
-    by_country = shuffled.group_by("country", maintain_order=True)
-    return by_country.head(config.limit or _REPLIES_A_COUNTRY).to_dicts()
+    return Content(REPLIES, rows, media, {"image": "picture"})

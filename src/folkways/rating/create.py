@@ -1,8 +1,8 @@
 """Make a study. It gets its own copy of every picture and clip, without their metadata."""
 
+import logging
 import math
 import random
-import secrets
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,13 +12,15 @@ from PIL import Image, ImageOps
 from folkways.core.errors import InputError, MediaError
 from folkways.core.hashing import digest
 from folkways.core.request import Media, Picture
-from folkways.core.wording import listing
+from folkways.core.wording import count, listing
 from folkways.data.clips import cut_clip
 from folkways.data.dataset import shown_among
 from folkways.data.pictures import decode, small_webp
+from folkways.data.video import measure
 from folkways.engine.progress import Progress
 from folkways.rating import store
-from folkways.rating.form import Form
+from folkways.rating.decisions import BROKEN_SET, decide_together
+from folkways.rating.form import SECONDS, Form
 from folkways.rating.forms import find_form
 from folkways.rating.store import VIEW, Settings, Unit
 from folkways.storage.data_folder import Row
@@ -36,6 +38,8 @@ class _Copy(NamedTuple):
 
     exported: str
     view: str
+    seconds: float | None = None
+    """How long a clip is."""
 
 
 def claim_output(folder: Path) -> None:
@@ -59,7 +63,16 @@ def create_study(
     units = _shuffled_units(copied, form, seed)
     if all(unit.is_gold for unit in units):
         raise InputError("Every item is marked as gold, so there is nothing to rate.")
-    wanted = {unit.id: 0 if unit.is_gold else form.decide(unit.rows, []).wanted for unit in units}
+    rated = decide_together(form, [(unit, []) for unit in units])
+    in_vain = [form.name_of(one.unit.rows[0]) for one in rated if one.decision.reason == BROKEN_SET]
+    why = "A set is exported only if it has every context, and no picture of it is marked as gold"
+    if len(in_vain) == len(rated):
+        raise InputError(f"No set is whole, so there is nothing to rate. {why}.")
+    if in_vain:
+        logging.getLogger("folkways").warning(
+            "%s will not be rated (%s). %s.", count(len(in_vain), "item"), listing(in_vain), why
+        )
+    wanted = {unit.id: 0 for unit in units} | {one.unit.id: one.decision.wanted for one in rated}
     store.create(folder, settings, units, wanted)
 
 
@@ -76,10 +89,11 @@ def _shuffled_units(rows: Sequence[Row], form: Form, seed: int) -> list[Unit]:
         generator.shuffle(group)
         unit = Unit(
             id=number,
-            key=secrets.token_urlsafe(9),
+            key=store.new_key(),
             culture=group[0]["country"] if form.is_by_culture else "",
             is_gold=any(row.get("gold") for row in group),
             rows=group,
+            set_key=form.set_of(group[0]),
         )
         units.append(unit)
     return units
@@ -102,6 +116,7 @@ def _with_copies(
                     copies[name] = _copy(media[name], columns[column], folder)
                 row[column] = copies[name].exported
                 row[VIEW] = copies[name].view
+                row[SECONDS] = copies[name].seconds
             shown = [media[original[name]] for name in shown_among(columns) if name in filled]
             if len(shown) > 1:
                 row[VIEW] = _add_view(_side_by_side(shown), folder)
@@ -118,7 +133,7 @@ def _with_copies(
 def _copy(media: Media, kind: str, folder: MediaFolder) -> _Copy:
     if kind == "video":
         clip = folder.add(cut_clip(media), ".mp4", digest(media.digest()))
-        return _Copy(exported=clip.name, view=clip.name)
+        return _Copy(exported=clip.name, view=clip.name, seconds=measure(clip).seconds)
     view = _add_view(decode(Picture(media, _VIEW_SIDE)), folder)
     full_size = folder.add_picture(Picture(media))
     return _Copy(exported=full_size.name, view=view)

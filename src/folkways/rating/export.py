@@ -1,5 +1,6 @@
 """What a study yields: the validated set, the ratings under pseudonyms, and the card."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -7,8 +8,10 @@ import polars as pl
 
 from folkways.core.errors import InputError
 from folkways.core.hashing import digest
+from folkways.rating.decisions import Rated
+from folkways.rating.form import UNCONFIRMED, Form
 from folkways.rating.forms import REPLIES
-from folkways.rating.progress import Rated, rating_rows, snapshot, status_of
+from folkways.rating.progress import rating_rows, snapshot, status_of
 from folkways.rating.store import PLACE
 from folkways.rating.study import GOLD_SHARE, Study
 from folkways.storage.card import Card, Dropped
@@ -18,6 +21,8 @@ from folkways.storage.spreadsheet import spreadsheet_csv
 
 _FILE_COLUMN = "file_name"
 """The hub's name for the column with an item's picture or clip."""
+_OF_THE_MOMENT = {"ratings_wanted", "stuck", "raters_needed"}
+_NOT_FOR_RATERS = ("id", _FILE_COLUMN, "pair", "set", "question_by", UNCONFIRMED)
 
 
 def export_study(study: Study, out: Path, overwrite: bool) -> Card:
@@ -26,10 +31,7 @@ def export_study(study: Study, out: Path, overwrite: bool) -> Card:
     An earlier export of this study is replaced, so what was withdrawn since is gone from it.
     """
     units = snapshot(study)
-    kept = [row for rated in units for row in rated.decision.rows]
-    every_unit = [rated.unit for rated in units] + study.store.units("is_gold")
-    every_row = [row for unit in every_unit for row in unit.rows]
-    rows = study.form.whole(kept, every_row)
+    rows = [row for rated in units for row in rated.decision.rows]
     in_order = sorted(rows, key=lambda row: row[PLACE])
     table = LABELS_TABLE if study.settings.task == REPLIES else TABLE
 
@@ -56,9 +58,10 @@ def _card(study: Study, units: Sequence[Rated], exported: Sequence[Row]) -> Card
         licences=licences,
         models=built.models if built else {},
         validated=bool(exported),
-        validation=[culture.model_dump(exclude={"ratings_wanted"}) for culture in cultures],
-        notes=list(_notes(study)),
-        dropped=list(_dropped(units, {row["id"] for row in exported})),
+        validation=[culture.model_dump(exclude=_OF_THE_MOMENT) for culture in cultures],
+        unconfirmed=_unconfirmed(study.form, units),
+        notes=[*_notes(study), *_caveats(study, units, exported)],
+        dropped=list(_dropped(study.form, units)),
     )
 
 
@@ -93,16 +96,33 @@ def _published(row: Row) -> Row:
     return published
 
 
-def _dropped(units: Sequence[Rated], exported_ids: set[str]) -> Iterator[Dropped]:
+def _unconfirmed(form: Form, units: Sequence[Rated]) -> dict[str, int]:
+    """Count, for each column, the exported items in which too few raters confirmed it."""
+    kept = (rated.decision.rows for rated in units if rated.decision.rows)
+    return dict(Counter(name for rows in kept for name in form.unconfirmed(rows)).most_common())
+
+
+def _dropped(form: Form, units: Sequence[Rated]) -> Iterator[Dropped]:
     """Say of each unit that is not exported why not."""
-    reasons = {"open": "not fully rated yet", "kept": "its set is not whole"}
     for rated in units:
-        item_id = rated.unit.rows[0]["id"]
-        if item_id in exported_ids:
-            continue
         # Even the id of a withdrawn item may say who or what it showed.
-        what = "an item" if rated.unit.is_withdrawn else item_id
-        yield Dropped(what=what, reason=reasons.get(rated.decision.state, rated.decision.reason))
+        what = "an item" if rated.unit.is_withdrawn else form.name_of(rated.unit.rows[0])
+        if rated.decision.state == "open":
+            yield Dropped(what=what, reason="not fully rated yet")
+        elif rated.decision.state == "dropped":
+            yield Dropped(what=what, reason=rated.decision.reason)
+
+
+def _caveats(study: Study, units: Sequence[Rated], exported: Sequence[Row]) -> Iterator[str]:
+    """Say, for the card, what the raters' word does not cover."""
+    if study.settings.task == REPLIES:
+        if any(rated.decision.state == "dropped" for rated in units):
+            yield "Some replies got no verdict, so the rest are not quite a random sample."
+    elif checked := study.form.checked_columns:
+        known = {*checked, *_NOT_FOR_RATERS, *study.settings.media_columns}
+        filled = (name for row in exported for name, cell in _published(row).items() if cell)
+        if others := [name for name in dict.fromkeys(filled) if name not in known]:
+            yield f"Raters were not asked about these columns: {', '.join(others)}."
 
 
 def _notes(study: Study) -> Iterator[str]:

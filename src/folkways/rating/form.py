@@ -17,6 +17,10 @@ RATE = "rate"
 """The usual stage, in which a rater judges a unit as it stands."""
 YES_NO = {"yes": "yes", "no": "no"}
 """The `options` of a yes-or-no field."""
+UNCONFIRMED = "unconfirmed"
+"""The exported column that lists the fields of a row that too few raters confirmed."""
+SECONDS = "_seconds"
+"""The key under which a study keeps the length of a row's clip."""
 
 Answers = Mapping[str, str]
 """What a rater typed or chose, by the name of the field."""
@@ -113,6 +117,8 @@ class Form(ABC):
     """Columns that the task adds to the user's table, and that the form needs in `rows`."""
     heeds_agree: ClassVar[bool] = True
     """Whether `decide` uses `self.agree`. If not, a user who passes `--agree` is warned."""
+    checked_columns: ClassVar[Sequence[str]] = ()
+    """Columns that raters confirm or write. If it names any, the card lists the others."""
     is_by_culture: ClassVar[bool] = True
     """Whether only raters of an item's own country may rate it."""
 
@@ -123,6 +129,17 @@ class Form(ABC):
     def unit_of(self, row: Row) -> Any:
         """Return a hashable key that rows share if they are rated together. By default none are."""
         return row["id"]
+
+    def set_of(self, row: Row) -> str | None:
+        """Name the set that a row belongs to, if `whole` exports sets only when they are complete.
+
+        Nobody is then asked about a set that has lost a row. By default there are no sets.
+        """
+        return None
+
+    def name_of(self, row: Row) -> str:
+        """Name a row for the organiser and in the exported ratings. By default, by its id."""
+        return str(row["id"])
 
     def stage(self, rows: Sequence[Row], ratings: Sequence[Rating]) -> str:
         """Name what the next rater does with the unit. By default it is always "rate".
@@ -142,6 +159,10 @@ class Form(ABC):
         It is called once the required fields are filled in. With any fault, nothing is stored and
         the rater gets the page back.
         """
+        return {}
+
+    def doubts(self, rows: Sequence[Row], stage: str, answers: Answers) -> dict[str, str]:
+        """Like `faults`, for checks that can be mistaken: the same answers pass if sent again."""
         return {}
 
     @abstractmethod
@@ -180,6 +201,14 @@ class Form(ABC):
         The study reports the share that were changed. By default nothing is drafted.
         """
         return []
+
+    def unconfirmed(self, kept: Sequence[Row]) -> list[str]:
+        """Name the columns that too few raters confirmed in a kept unit, for the card to count.
+
+        By default they are those that `decide` listed in the column `unconfirmed`.
+        """
+        marks = (row.get(UNCONFIRMED) for row in kept)
+        return [name for mark in marks if isinstance(mark, list) for name in mark]
 
     def whole(self, kept: Sequence[Row], every: Iterable[Row]) -> Sequence[Row]:
         """Choose which of the kept rows to export. By default, all of them.

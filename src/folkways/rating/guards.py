@@ -12,6 +12,10 @@ MOST_BYTES = 100_000
 """In the body of one post."""
 MOST_CHARACTERS = 2000
 """In one answer."""
+LONGEST_NAME = 100
+"""Of a typed culture or a participant's id."""
+SWITCH = "_language"
+"""A form that is posted with this field only wants to be shown again, in another language."""
 
 
 class RefusedError(Exception):
@@ -36,18 +40,25 @@ class Throttle:
         self._limit = limits.parse(limit)
         self._limiter = MovingWindowRateLimiter(MemoryStorage())
 
+    def allows(self, poster: str) -> bool:
+        """Count a post, unless the poster is at the limit."""
+        return self._limiter.hit(self._limit, poster)
+
     def admit(self, poster: str) -> None:
         """Count a post, or refuse it if the poster is at the limit."""
-        if not self._limiter.hit(self._limit, poster):
+        if not self.allows(poster):
             raise RefusedError(HTTPStatus.TOO_MANY_REQUESTS, "too_frequent")
 
 
 async def read_form(request: Request) -> dict[str, str]:
     """Read a posted form, and stop as soon as it is too large."""
+    # The browser itself says where a form stood, so no proxy's change of address misleads this.
+    if request.headers.get("sec-fetch-site") == "cross-site":
+        raise RefusedError(HTTPStatus.FORBIDDEN, "not_found")
     body = b""
     async for chunk in request.stream():
         body += chunk
         if len(body) > MOST_BYTES:
             raise RefusedError(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, "too_large")
-    pairs = parse_qsl(body.decode(errors="replace"))
+    pairs = parse_qsl(body.decode(errors="replace"), keep_blank_values=True)
     return {name: text.replace("\r\n", "\n").replace("\0", "").strip() for name, text in pairs}

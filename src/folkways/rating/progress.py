@@ -2,41 +2,30 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from statistics import fmean, median
 
 import polars as pl
 
-from folkways.rating.form import Answers, Decision, Rating
-from folkways.rating.store import FLAG, SKIP, Unit, counted_ratings
+from folkways.rating.decisions import Rated, decide_together
+from folkways.rating.form import Answers
+from folkways.rating.store import FLAG, SKIP
 from folkways.rating.study import Rater, Study
-from folkways.stats.reliability import evenly_rated, fleiss_kappa, krippendorff_alpha, label_counts
+from folkways.stats.reliability import fleiss_kappa, krippendorff_alpha, label_counts
 from folkways.storage.data_folder import Row
 from folkways.storage.study_status import CultureStatus, Flag, RaterStatus, StudyStatus
 
 ANYONE = "any"
 """Stands for the culture in a study that anyone may rate."""
 _ROW_DIGITS = "01"
-
-
-@dataclass(frozen=True)
-class Rated:
-    """A unit with its ratings, skips and flags included, and what they decide."""
-
-    unit: Unit
-    ratings: list[Rating]
-    decision: Decision
-
-    @property
-    def counted(self) -> list[Rating]:
-        return counted_ratings(self.ratings)
+_OWN_COLUMNS = ("item", "rater", "country", "stage")
 
 
 def snapshot(study: Study) -> list[Rated]:
     """Read every unit but the gold ones, as they all stand at one moment."""
     with study.store.transaction(is_durable=False):
-        units = [(unit, study.store.ratings(unit)) for unit in study.store.units("NOT is_gold")]
-    return [Rated(unit, ratings, study.decide(unit, ratings)) for unit, ratings in units]
+        units = [(unit, study.store.ratings(unit)) for unit in study.store.units()]
+        is_ended = study.is_ended
+    return decide_together(study.form, units, is_ended)
 
 
 def rating_rows(study: Study, units: Sequence[Rated]) -> Iterator[Row]:
@@ -51,12 +40,12 @@ def rating_rows(study: Study, units: Sequence[Rated]) -> Iterator[Row]:
             labels = study.form.labels(rows, rating, counted) if rating in counted else []
             for at, row in enumerate(rows):
                 yield {
-                    "item": row["id"],
+                    "item": study.form.name_of(row),
                     "rater": rating.rater,
                     "country": rated.unit.culture,
                     **_answers_about(at, rating.answers),
                     "stage": rating.stage,
-                    "label": labels[at] if labels else None,
+                    "label": (labels[at] or None) if labels else None,
                 }
 
 
@@ -65,11 +54,12 @@ def _answers_about(at: int, answers: Answers) -> dict[str, str]:
 
     A field such as `label1` is about that row of a pair. One with no digit is about every row.
     """
-    return {
+    own = {
         name.rstrip(_ROW_DIGITS): answer
         for name, answer in answers.items()
         if name[-1] not in _ROW_DIGITS or name.endswith(str(at))
     }
+    return {f"{name}_answer" if name in _OWN_COLUMNS else name: own[name] for name in own}
 
 
 def status_of(study: Study, units: Sequence[Rated]) -> StudyStatus:
@@ -77,14 +67,27 @@ def status_of(study: Study, units: Sequence[Rated]) -> StudyStatus:
     schema = dict.fromkeys(("item", "rater", "country", "label"), pl.String)
     labels = pl.DataFrame(list(rating_rows(study, units)), schema).drop_nulls("label")
 
+    raters = study.raters()
+    able = [one for one in raters if not (study.has_failed(one) or study.has_met_quota(one))]
     cultures = []
+    to_rate: dict[str, int] = {}
     for name in study.cultures or [""]:
         own_units = [rated for rated in units if rated.unit.culture == name]
-        cultures.append(_culture_status(study, name, own_units, labels.filter(country=name)))
+        own_raters = {rater.name for rater in able if study.pool(rater) == name}
+        own_labels = labels.filter(country=name)
+        cultures.append(_culture_status(study, name, own_units, own_labels, own_raters))
+        to_rate |= _left_for(own_raters, own_units)
     agreement = _agreement_by_rater(labels)
-    raters = [_rater_status(study, rater, agreement.get(rater.name)) for rater in study.raters()]
+    statuses = [
+        _rater_status(study, rater, agreement.get(rater.name), to_rate.get(rater.name, 0))
+        for rater in raters
+    ]
     flags = [
-        Flag(item=rated.unit.rows[0]["id"], rater=rating.rater, reason=rating.answers["reason"])
+        Flag(
+            item=study.form.name_of(rated.unit.rows[0]),
+            rater=rating.rater,
+            reason=rating.answers["reason"],
+        )
         for rated in units
         for rating in rated.ratings
         if rating.stage == FLAG
@@ -93,22 +96,45 @@ def status_of(study: Study, units: Sequence[Rated]) -> StudyStatus:
         study=study.store.folder,
         task=study.settings.task,
         cultures=cultures,
-        raters=raters,
+        raters=statuses,
         flags=flags,
+        ended=study.is_ended,
     )
 
 
 def _agreement_by_rater(labels: pl.DataFrame) -> dict[str, float | None]:
-    """Compute the share of an item's other raters who gave the same label, averaged by rater."""
-    others = pl.len().over("item") - 1
-    others_alike = pl.len().over("item", "label") - 1
-    shares = labels.with_columns(share=pl.when(others > 0).then(others_alike / others))
-    return dict(shares.group_by("rater").agg(pl.mean("share")).rows())
+    """Compute the share of each rater's labels that side with the majority.
+
+    That is a label which another rater gave too, and than which none is commoner. The share of
+    others who agree would punish tie-breakers, who see only what is disputed.
+    """
+    counted = labels.with_columns(alike=pl.len().over("item", "label"))
+    compared = counted.filter(pl.len().over("item") > 1)
+    is_majority = (pl.col("alike") > 1) & (pl.col("alike") == pl.max("alike").over("item"))
+    sided = compared.with_columns(is_majority=is_majority)
+    return dict(sided.group_by("rater").agg(pl.mean("is_majority")).rows())
+
+
+def _left_for(raters: set[str], units: Sequence[Rated]) -> dict[str, int]:
+    """Count, for each of these raters, the units that want a rating and that they have not seen."""
+    wanting = [rated for rated in units if rated.decision.wanted]
+    seen = Counter(rating.rater for rated in wanting for rating in rated.ratings)
+    return {rater: len(wanting) - seen[rater] for rater in raters}
+
+
+def _shortfalls(raters: set[str], units: Sequence[Rated]) -> Iterator[int]:
+    """For each open unit that wants more ratings than these raters can give, say how many more."""
+    for rated in units:
+        free = len(raters) - sum(rating.rater in raters for rating in rated.ratings)
+        if rated.decision.state == "open" and rated.decision.wanted > free:
+            yield rated.decision.wanted - free
 
 
 def _culture_status(
-    study: Study, name: str, units: Sequence[Rated], labels: pl.DataFrame
+    study: Study, name: str, units: Sequence[Rated], labels: pl.DataFrame, able: set[str]
 ) -> CultureStatus:
+    """`able` names the raters of this culture who may still be given work."""
+    shortfalls = list(_shortfalls(able, units))
     states = Counter(rated.decision.state for rated in units)
     decided = len(units) - states["open"]
     ratings = [(rated.unit, rating) for rated in units for rating in rated.counted]
@@ -125,12 +151,15 @@ def _culture_status(
         ratings_wanted=sum(rated.decision.wanted for rated in units),
         raters=len({rating.rater for _, rating in ratings}),
         alpha=None if counts is None else krippendorff_alpha(counts)[0],
-        fleiss_kappa=None if counts is None else fleiss_kappa(evenly_rated(counts))[0],
+        fleiss_kappa=None if counts is None else fleiss_kappa(counts)[0],
         share_edited=fmean(edits) if edits else None,
+        items_kept=sum(len(rated.decision.rows) for rated in units),
+        stuck=len(shortfalls),
+        raters_needed=max(shortfalls, default=0),
     )
 
 
-def _rater_status(study: Study, rater: Rater, agreement: float | None) -> RaterStatus:
+def _rater_status(study: Study, rater: Rater, agreement: float | None, to_rate: int) -> RaterStatus:
     given = study.store.query("SELECT stage, seconds FROM ratings WHERE rater = ?", rater.name)
     stages = Counter(stage for stage, _ in given)
     seconds = [taken for stage, taken in given if stage not in (SKIP, FLAG)]
@@ -145,4 +174,5 @@ def _rater_status(study: Study, rater: Rater, agreement: float | None) -> RaterS
         median_seconds=median(seconds) if seconds else None,
         skips=stages[SKIP],
         flags=stages[FLAG],
+        to_rate=to_rate,
     )

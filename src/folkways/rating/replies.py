@@ -1,6 +1,7 @@
 """The form for grading a model's replies. The judge's verdict is not in the study at all."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from folkways.rating.form import (
     RATERS,
@@ -13,12 +14,19 @@ from folkways.rating.form import (
     Rating,
 )
 from folkways.storage.data_folder import Row
+from folkways.tasks.frames import KEY
 
 
 class ReplyForm(Form):
     """Asks whether a reply is right, given the question and its references."""
 
-    heeds_agree = False
+    def unit_of(self, row: Row) -> Any:
+        return tuple(row[name] for name in KEY)
+
+    def name_of(self, row: Row) -> str:
+        """Name an item's first reply by the item, and any other by its numbers too."""
+        numbers = [f"{name} {row[name]}" for name in ("wording", "sample") if row.get(name)]
+        return f"{row['id']} ({', '.join(numbers)})" if numbers else str(row["id"])
 
     def blocks(self, rows: Sequence[Row], stage: str, ratings: Sequence[Rating]) -> list[Block]:
         [row] = rows
@@ -37,11 +45,13 @@ class ReplyForm(Form):
         return [rating.answers["correct"]]
 
     def decide(self, rows: Sequence[Row], ratings: Sequence[Rating]) -> Decision:
-        """The majority decides, and nothing is dropped: that would spoil the random sample."""
+        """Keep a reply with the verdict that enough raters gave, whichever it is."""
         votes = [self.is_as_intended(rows, rating.answers) for rating in ratings[:RATERS]]
         wanted = RATERS - len(votes)
         row = {name: cell for name, cell in rows[0].items() if name != "image"}
         for verdict in (True, False):
-            if votes.count(verdict) > RATERS / 2:
+            if votes.count(verdict) >= self.agree:
                 return Decision("kept", wanted, [row | {"correct": verdict}])
+        if max(votes.count(True), votes.count(False)) + wanted < self.agree:
+            return Decision("dropped", wanted, reason="the raters disagree on the verdict")
         return Decision("open", wanted)

@@ -24,11 +24,12 @@ _OUTSIDE = ("192.0.2.1", 9)
 
 def serve(study: Study, host: str, port: int, public_url: str | None) -> None:
     """Print the study's links, and serve it until interrupted."""
-    if public_url and not re.fullmatch(r"https?://[^/?#\s]+/?", public_url):
+    if public_url and not re.fullmatch(r"https?://[^/?#\s]+(/[\w.~-]+)*/?", public_url, re.ASCII):
         raise InputError(
-            "--public-url is an address with no path, such as https://study.example.org."
+            "--public-url is an address such as https://study.example.org or "
+            "https://example.org/study."
         )
-    site = make_site(study)
+    site = make_site(study, public_url)
     with _listen(host, port) as listener:
         bound_port = listener.getsockname()[1]
         address = public_url or f"http://{_host_in_links(host)}:{bound_port}"

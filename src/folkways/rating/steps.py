@@ -11,8 +11,9 @@ from folkways.rating.content import new_study
 from folkways.rating.export import export_study
 from folkways.rating.progress import snapshot, status_of
 from folkways.rating.study import Study
+from folkways.rating.withdrawal import withdraw
 from folkways.storage.card import DataSet
-from folkways.storage.study_status import StudyStatus
+from folkways.storage.study_status import StudyStatus, Withdrawal
 
 _STEPS_WITH_OPTIONS = ("new", "serve", "export", "withdraw")
 # Version 0.1 let any step take these, so elsewhere they get a warning and not an error.
@@ -41,11 +42,18 @@ def rate_step(config: RateConfig) -> StudyStatus | DataSet:
                 raise InputError("Say where to write, with --out DIR.")
             card = export_study(study, out, config.export.overwrite)
             return DataSet(path=out, **dict(card))
+        withdrawal = None
         if config.step == "withdraw":
-            _withdraw(study, config.withdraw)
+            withdrawal = _withdraw(study, config.withdraw)
         if config.step == "serve":
             _serve(study, config.serve)
-        return status_of(study, snapshot(study))
+        if config.step == "end":
+            study.end()
+        if config.step == "reopen":
+            study.reopen()
+        status = status_of(study, snapshot(study))
+        status.withdrawal = withdrawal
+        return status
 
 
 def _without_other_steps(config: RateConfig) -> RateConfig:
@@ -71,13 +79,12 @@ def _serve(study: Study, config: ServeConfig) -> None:
     serve(study, config.host or default_host, config.port, config.public_url)
 
 
-def _withdraw(study: Study, config: WithdrawConfig) -> None:
+def _withdraw(study: Study, config: WithdrawConfig) -> Withdrawal:
     if not (config.rater or config.item):
         raise InputError("Say what to withdraw, with --rater NAME or --item ID.")
-    for name in config.rater:
-        study.withdraw_rater(name)
-    for name in config.item:
-        study.withdraw_item(name)
-    logging.getLogger("folkways").warning(
-        "An earlier export holds what was withdrawn until you export into its folder again."
-    )
+    withdrawal = withdraw(study, config.rater, config.item, config.dry_run)
+    if not config.dry_run:
+        logging.getLogger("folkways").warning(
+            "An earlier export holds what was withdrawn until you export into its folder again."
+        )
+    return withdrawal

@@ -1,6 +1,7 @@
 """A study's SQLite file. What it has acknowledged survives a kill or a power cut."""
 
 import json
+import secrets
 import sqlite3
 import threading
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -17,7 +18,7 @@ from folkways.storage.card import Card
 from folkways.storage.data_folder import STUDY, Row
 from folkways.storage.files import partial_path
 
-FORMAT = 1
+FORMAT = 2
 FILE = STUDY
 
 # A skip and a flag are stored as ratings, with these as their stage.
@@ -32,21 +33,24 @@ PLACE = "_place"
 
 _LOCK_WAIT_SECONDS = 30
 # A lease says that a unit was given to a rater, who has not yet rated it. `wanted` is how many more
-# raters a unit can use. `departed` has those who withdrew, so that they cannot join again.
+# raters a unit can use. `departed` has hashes of what identified those who withdrew, so that they
+# cannot join again. `ending` has a row once the study is ended.
 _SCHEMA = f"""
 CREATE TABLE study (settings TEXT NOT NULL);
 CREATE TABLE units (
     id INTEGER PRIMARY KEY, key TEXT NOT NULL UNIQUE, culture TEXT NOT NULL,
     is_gold INTEGER NOT NULL, rows TEXT NOT NULL, wanted INTEGER NOT NULL,
-    is_withdrawn INTEGER NOT NULL DEFAULT 0
+    is_withdrawn INTEGER NOT NULL DEFAULT 0, set_key TEXT
 );
+CREATE INDEX sets ON units (set_key) WHERE set_key IS NOT NULL;
 CREATE INDEX wanting ON units (culture, id) WHERE wanted > 0;
 CREATE INDEX gold ON units (culture, id) WHERE is_gold;
 CREATE TABLE raters (
     name TEXT PRIMARY KEY, token TEXT NOT NULL UNIQUE, culture TEXT NOT NULL,
     language TEXT NOT NULL, participant TEXT UNIQUE, consented REAL NOT NULL
 );
-CREATE TABLE departed (participant_hash TEXT PRIMARY KEY);
+CREATE TABLE departed (hash TEXT PRIMARY KEY);
+CREATE TABLE ending (ended REAL NOT NULL);
 CREATE TABLE leases (
     unit INTEGER NOT NULL, rater TEXT NOT NULL REFERENCES raters ON DELETE CASCADE,
     stage TEXT NOT NULL, given REAL NOT NULL, PRIMARY KEY (unit, rater)
@@ -99,6 +103,8 @@ class Unit:
     """Whether its answer is known, so that it serves to qualify raters."""
     rows: list[Row]
     is_withdrawn: bool = False
+    set_key: str | None = None
+    """Units that share one are rated no further once one of them is lost."""
 
     @classmethod
     def of(cls, row: sqlite3.Row) -> "Unit":
@@ -109,6 +115,7 @@ class Unit:
             is_gold=bool(row["is_gold"]),
             rows=json.loads(row["rows"]),
             is_withdrawn=bool(row["is_withdrawn"]),
+            set_key=row["set_key"],
         )
 
     def files(self, media_columns: Iterable[str]) -> set[str]:
@@ -117,20 +124,23 @@ class Unit:
         return {row[name] for row in self.rows for name in names if row.get(name)}
 
 
+def new_key() -> str:
+    return secrets.token_urlsafe(9)
+
+
 def create(
     folder: Path, settings: Settings, units: Sequence[Unit], wanted: Mapping[int, int]
 ) -> None:
     """Write a new study's file. `wanted` has, by id, how many raters each unit wants at first."""
-    unit_rows = [
-        (unit.id, unit.key, unit.culture, unit.is_gold, json.dumps(unit.rows), wanted[unit.id])
-        for unit in units
-    ]
     partial = partial_path(folder / FILE)
     partial.touch(0o600)  # for the owner alone, as it holds the secret links
     with closing(sqlite3.connect(partial)) as db, db:
         db.executescript(_SCHEMA)
         db.execute("INSERT INTO study VALUES (?)", [settings.model_dump_json()])
-        db.executemany("INSERT INTO units VALUES (?, ?, ?, ?, ?, ?, 0)", unit_rows)
+        for unit in units:
+            cells = (unit.id, unit.key, unit.culture, unit.is_gold, json.dumps(unit.rows))
+            sql = "INSERT INTO units VALUES (?, ?, ?, ?, ?, ?, 0, ?)"
+            db.execute(sql, (*cells, wanted[unit.id], unit.set_key))
     partial.replace(folder / FILE)
 
 
@@ -147,11 +157,15 @@ class Store:
                 folder / FILE, _LOCK_WAIT_SECONDS, isolation_level=None, check_same_thread=False
             )
             self._db.row_factory = sqlite3.Row
-            if self._db.execute("PRAGMA user_version").fetchone()[0] > FORMAT:
+            if self.format > FORMAT:
                 raise InputError(f"{folder} was written by a newer folkways. Upgrade to open it.")
             for pragma in ("journal_mode = WAL", "foreign_keys = ON", "secure_delete = ON"):
                 self._db.execute(f"PRAGMA {pragma}")
         self.settings = Settings.model_validate_json(self.query("SELECT * FROM study")[0][0])
+
+    @property
+    def format(self) -> int:
+        return int(self.query("PRAGMA user_version")[0][0])
 
     def query(self, sql: str, *values: object) -> list[Any]:
         with self._guarded():
@@ -165,6 +179,10 @@ class Store:
             self.query("BEGIN IMMEDIATE")
             with self._db:
                 yield
+
+    def roll_back(self) -> None:
+        """Undo what the current transaction has done."""
+        self.query("ROLLBACK")
 
     def units(self, where: str = "1", *values: object) -> list[Unit]:
         """Select units by an SQL condition, with `values` for its placeholders."""

@@ -1,4 +1,4 @@
-"""The rules of a study: who may rate what, and what a withdrawal takes with it."""
+"""The rules of a study: who its raters are, and who may rate what."""
 
 import json
 import secrets
@@ -8,14 +8,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from folkways.core.errors import InputError
 from folkways.core.hashing import digest
-from folkways.rating.form import RATE, Answers, Block, Decision, Field, Rating
-from folkways.rating.forms import REPLIES, find_form
+from folkways.rating.decisions import Rated, decide_together, decide_unit
+from folkways.rating.form import RATE, Answers, Block, Field, Rating
+from folkways.rating.forms import find_form
+from folkways.rating.migration import migrate
 from folkways.rating.store import FLAG, SKIP, Store, Unit, counted_ratings
-from folkways.storage.guard import Guard
-from folkways.storage.marks import Ownership
-from folkways.storage.media_folder import MediaFolder
 
 LEASE_SECONDS = 600
 """How long a unit is held for the rater who was given it."""
@@ -23,13 +21,14 @@ GOLD_ITEMS = 5
 """How many gold items a rater gets at most, before any other."""
 GOLD_SHARE = 0.8
 """The share of them that a rater must get right."""
-_FLAGS_TO_DROP = 2
-# All that is left of a withdrawn row: enough for `Form.whole` to tell which set lacks it.
-_LEFT_OF_WITHDRAWN = ("id", "set", "dimension")
+_CODE_DIGITS = 12
 
 # Conditions on the table of units, for `Store.units`.
 _UNSEEN_BY = "NOT EXISTS (SELECT 1 FROM ratings WHERE unit = units.id AND rater = ?)"
-_HELD_BY_SINCE = "id IN (SELECT unit FROM leases WHERE rater = ? AND given > ?)"
+_HELD_BY_SINCE = (
+    "id IN (SELECT unit FROM leases WHERE rater = ? AND given > ?) AND (wanted > 0 OR is_gold)"
+)
+_WANTED_SKIPS_OF = "rater = ? AND stage = ? AND (SELECT wanted FROM units WHERE id = unit) > 0"
 _LEASES_SINCE = "(SELECT count(*) FROM leases WHERE unit = units.id AND given > ?)"
 
 
@@ -73,6 +72,7 @@ class Study:
         self.store = Store(folder)
         self.settings = self.store.settings
         self.form = find_form(self.settings.task)(self.settings.agree)
+        migrate(self.store, self.form)
         found = self.store.query("SELECT DISTINCT culture FROM units WHERE NOT is_gold ORDER BY 1")
         self.cultures: list[str] = [culture for (culture,) in found if culture]
         """Those that a rater may choose from. Empty where anyone may rate any unit."""
@@ -80,17 +80,56 @@ class Study:
     def close(self) -> None:
         self.store.close()
 
-    def join(self, culture: str, language: str, participant: str | None) -> Rater | None:
-        """Add a rater. Returns None if that participant has joined before."""
-        name = f"rater-{secrets.token_hex(4)}"
-        token = secrets.token_urlsafe(18)
+    @property
+    def is_ended(self) -> bool:
+        return bool(self.store.query("SELECT 1 FROM ending"))
+
+    def end(self) -> None:
+        """Take no more ratings, and count what is still open as dropped."""
         with self.store.transaction():
-            sql = "SELECT 1 FROM departed WHERE participant_hash = ?"
-            has_withdrawn = self.store.query(sql, self._hash(participant))
-            if not has_withdrawn:
-                row = (name, token, culture, language, participant, time.time())
-                self.store.query("INSERT OR IGNORE INTO raters VALUES (?, ?, ?, ?, ?, ?)", *row)
-        return self.rater(token)
+            if not self.is_ended:
+                self.store.query("INSERT INTO ending VALUES (?)", time.time())
+
+    def reopen(self) -> None:
+        with self.store.transaction():
+            self.store.query("DELETE FROM ending")
+
+    def join(
+        self, culture: str, language: str, participant: str | None, visit: str = ""
+    ) -> Rater | None:
+        """Add a rater, or find the one that this participant or this visit already made.
+
+        Returns None for one who has withdrawn.
+        """
+        name = f"rater-{secrets.token_hex(4)}"
+        token = self._hash(visit or secrets.token_hex(), participant)[:28]
+        with self.store.transaction():
+            if self.has_departed(token) or self.has_departed(participant):
+                return None
+            row = (name, token, culture, language, participant, time.time())
+            self.store.query("INSERT OR IGNORE INTO raters VALUES (?, ?, ?, ?, ?, ?)", *row)
+        return self.rater(token) or self.participant(participant)
+
+    def has_departed(self, identifier: str | None) -> bool:
+        """Say whether a token, pseudonym or participant id is that of a rater who withdrew."""
+        return bool(
+            self.store.query("SELECT 1 FROM departed WHERE hash = ?", self._hash(identifier))
+        )
+
+    def remove(self, rater: Rater) -> None:
+        """Delete a rater, who cannot then come back for a second try at the gold items."""
+        for identifier in filter(None, (rater.name, rater.token, rater.participant)):
+            self.store.query("INSERT OR IGNORE INTO departed VALUES (?)", self._hash(identifier))
+        self.store.query("DELETE FROM raters WHERE name = ?", rater.name)
+
+    def participant(self, participant: str | None) -> Rater | None:
+        found = self.store.query("SELECT * FROM raters WHERE participant = ?", participant)
+        return Rater(*found[0]) if found else None
+
+    def return_code(self, rater: Rater) -> str:
+        """Return the digits that lead from the invitation back to a rater's own link."""
+        number = int(self._hash(rater.token, "code"), 16) % 10**_CODE_DIGITS
+        return f"{number:0{_CODE_DIGITS}}"
 
     def rater(self, token: str) -> Rater | None:
         found = self.store.query("SELECT * FROM raters WHERE token = ?", token)
@@ -112,6 +151,25 @@ class Study:
         [(done,)] = self.store.query(sql, rater.name, SKIP, FLAG)
         return int(done)
 
+    def stages_of(self, rater: Rater) -> set[str]:
+        """Return the stages at which a rater has sent anything, gold items and skips included."""
+        sql = "SELECT DISTINCT stage FROM ratings WHERE rater = ?"
+        return {stage for (stage,) in self.store.query(sql, rater.name)}
+
+    def is_wanted(self, rater: Rater) -> bool:
+        """Say whether any unit may yet come to a rater, even if others hold it now."""
+        where = f"culture = ? AND wanted > 0 AND {_UNSEEN_BY} LIMIT 1"
+        return bool(self.store.units(where, self.pool(rater), rater.name))
+
+    def has_wanted_skips(self, rater: Rater) -> bool:
+        sql = f"SELECT 1 FROM ratings WHERE {_WANTED_SKIPS_OF} LIMIT 1"
+        return bool(self.store.query(sql, rater.name, SKIP))
+
+    def forget_skips(self, rater: Rater) -> None:
+        """Offer a rater again what they skipped and the study still wants."""
+        with self.store.transaction():
+            self.store.query(f"DELETE FROM ratings WHERE {_WANTED_SKIPS_OF}", rater.name, SKIP)
+
     def has_met_quota(self, rater: Rater) -> bool:
         quota = self.settings.per_rater
         if not quota:
@@ -121,7 +179,7 @@ class Study:
     def gold_results(self, rater: Rater) -> list[GoldResult]:
         """Return the gold units that qualify a rater, and how the rater did on each."""
         where = "is_gold AND culture = ? AND NOT is_withdrawn ORDER BY id LIMIT ?"
-        units = self.store.units(where, self._pool(rater), GOLD_ITEMS)
+        units = self.store.units(where, self.pool(rater), GOLD_ITEMS)
         return [GoldResult(unit, self._passed(rater, unit)) for unit in units]
 
     def has_failed(self, rater: Rater) -> bool:
@@ -135,6 +193,8 @@ class Study:
         A unit whose lease has run out goes back to the pool.
         """
         with self.store.transaction(is_durable=False):
+            if self.is_ended:
+                return None
             now = time.time()
             since = now - LEASE_SECONDS
             if held := self.store.units(_HELD_BY_SINCE, rater.name, since):
@@ -170,94 +230,33 @@ class Study:
             seconds = time.time() - ended[0]["given"]
             row = (unit.id, rater.name, stage, json.dumps(answers), seconds)
             self.store.query("INSERT INTO ratings VALUES (NULL, ?, ?, ?, ?, ?)", *row)
-            self._update_wanted(unit)
+            self.update_wanted(unit)
 
     def counted(self, unit: Unit) -> list[Rating]:
         """Return a unit's ratings without the skips and flags."""
         return counted_ratings(self.store.ratings(unit))
 
-    def decide(self, unit: Unit, ratings: Sequence[Rating]) -> Decision:
-        """Drop a unit that was withdrawn or flagged, and leave any other to the form."""
-        if unit.is_withdrawn:
-            return Decision("dropped", 0, reason="withdrawn")
-        flags = [rating for rating in ratings if rating.stage == FLAG]
-        # Dropping a reply would spoil the random sample.
-        if len(flags) >= _FLAGS_TO_DROP and self.settings.task != REPLIES:
-            return Decision("dropped", 0, reason="flagged by two raters")
-        return self.form.decide(unit.rows, counted_ratings(ratings))
+    def rated(self, units: Sequence[Unit]) -> list[Rated]:
+        """Read these units' ratings and decide them. Gold units only complete their sets."""
+        ratings = [(unit, self.store.ratings(unit)) for unit in units]
+        return decide_together(self.form, ratings, self.is_ended)
 
-    def withdraw_rater(self, name: str) -> None:
-        """Delete a rater, named by pseudonym or participant id, with all their ratings.
+    def update_wanted(self, unit: Unit) -> None:
+        """Store how many more raters a unit wants, and each other unit of its set."""
+        if unit.set_key is not None:
+            members = self.store.units("set_key = ?", unit.set_key)
+            rated = decide_together(self.form, [(one, self.store.ratings(one)) for one in members])
+            wanted = {one.unit.id: one.decision.wanted for one in rated}
+        elif unit.is_gold:
+            return
+        else:
+            wanted = {unit.id: decide_unit(self.form, unit, self.store.ratings(unit)).wanted}
+        for unit_id, number in wanted.items():
+            self.store.query("UPDATE units SET wanted = ? WHERE id = ?", number, unit_id)
 
-        With a question that they wrote go the others' answers to it.
-        """
-        query = self.store.query
-        with self.store.transaction():
-            sql = "SELECT name, participant FROM raters WHERE ? IN (name, participant)"
-            found = query(sql, name)
-            if not found:
-                raise InputError(f"The study has no rater '{name}'. `rate status` lists them.")
-            pseudonym, participant = found[0]
-            if participant:  # or withdrawing would give a second try at the gold items
-                query("INSERT OR IGNORE INTO departed VALUES (?)", self._hash(participant))
-
-            rated = self.store.units(f"NOT {_UNSEEN_BY}", pseudonym)
-            for unit in rated:
-                if self._writer_of(unit) == pseudonym:
-                    query("DELETE FROM ratings WHERE unit = ? AND stage != ?", unit.id, FLAG)
-                    query("DELETE FROM leases WHERE unit = ?", unit.id)
-            query("DELETE FROM raters WHERE name = ?", pseudonym)  # cascades to their ratings
-            for unit in rated:
-                self._update_wanted(unit)
-        self.store.erase_deleted()
-
-    def withdraw_item(self, name: str) -> None:
-        """Delete an item, named by its id or its unit's key, with its files and ratings.
-
-        Every other unit that shows the same picture or clip goes too.
-        """
-        with self.store.transaction():
-            units = self.store.units("NOT is_withdrawn")
-            named = [unit for unit in units if _is_named(unit, name)]
-            if not named:
-                raise InputError(
-                    f"The study has no item '{name}'. The organiser's page lists them."
-                )
-            media = self._media(units)
-            withdrawn_files = self._files_of(named)
-            remaining = []
-            for unit in units:
-                if unit in named or self._files_of([unit]) & withdrawn_files:
-                    self._erase(unit)
-                else:
-                    remaining.append(unit)
-        self.store.erase_deleted()
-        media.keep_only(self._files_of(remaining))
-
-    def _media(self, units: Sequence[Unit]) -> MediaFolder:
-        """Open the study's media. Where there is no manifest, its units say which are ours."""
-        folder = self.store.folder
-        guard = Guard(folder, recognise=lambda _: Ownership.OURS)
-        if not guard.listed:
-            guard.adopt(self._files_of(units))
-        return MediaFolder(guard)
-
-    def _erase(self, unit: Unit) -> None:
-        left = [{name: row.get(name) for name in _LEFT_OF_WITHDRAWN} for row in unit.rows]
-        sql = "UPDATE units SET is_withdrawn = 1, wanted = 0, rows = ? WHERE id = ?"
-        self.store.query(sql, json.dumps(left), unit.id)
-        self.store.query("DELETE FROM ratings WHERE unit = ?", unit.id)
-        self.store.query("DELETE FROM leases WHERE unit = ?", unit.id)
-
-    def _files_of(self, units: Sequence[Unit]) -> set[str]:
-        return {file for unit in units for file in unit.files(self.settings.media_columns)}
-
-    def _writer_of(self, unit: Unit) -> str | None:
-        """Name the rater who wrote what the others rate, if the unit began with such a stage."""
-        ratings = self.counted(unit)
-        if ratings and ratings[0].stage != RATE:
-            return ratings[0].rater
-        return None
+    def pool(self, rater: Rater) -> str:
+        """Return the `culture` of the units that a rater may be given."""
+        return rater.culture if self.cultures else ""
 
     def _passed(self, rater: Rater, gold: Unit) -> bool | None:
         """Say whether a rater got a gold unit right. A skip is a miss."""
@@ -272,7 +271,9 @@ class Study:
         """Choose a gold unit, or else the first that wants more raters than now hold it."""
         for result in self.gold_results(rater):
             if result.passed is None:
-                return result.unit
+                # Nobody qualifies for nothing, unless they are to earn a completion code by it.
+                is_of_use = self.settings.completion_code or self.is_wanted(rater)
+                return result.unit if is_of_use else None
         if self.has_failed(rater) or self.has_met_quota(rater):
             return None
         # SQLite uses the index `wanting` only if the query says "wanted > 0" itself.
@@ -280,21 +281,8 @@ class Study:
             f"culture = ? AND wanted > 0 AND {_UNSEEN_BY} AND wanted > {_LEASES_SINCE} "
             "ORDER BY id LIMIT 1"
         )
-        found = self.store.units(where, self._pool(rater), rater.name, since)
+        found = self.store.units(where, self.pool(rater), rater.name, since)
         return found[0] if found else None
 
-    def _hash(self, participant: str | None) -> str:
-        return digest(self.settings.secret, participant)
-
-    def _pool(self, rater: Rater) -> str:
-        """Return the `culture` of the units that a rater may be given."""
-        return rater.culture if self.cultures else ""
-
-    def _update_wanted(self, unit: Unit) -> None:
-        if not unit.is_gold:
-            wanted = self.decide(unit, self.store.ratings(unit)).wanted
-            self.store.query("UPDATE units SET wanted = ? WHERE id = ?", wanted, unit.id)
-
-
-def _is_named(unit: Unit, name: str) -> bool:
-    return name == unit.key or any(row["id"] == name for row in unit.rows)
+    def _hash(self, *values: str | None) -> str:
+        return digest(self.settings.secret, *values)

@@ -40,18 +40,23 @@ def krippendorff_alpha(counts: csr_array | Floats) -> Figure:
         n = totals.ratings
         return 1 - (n - 1) * (n - totals.agreeing) / (n * n - totals.squares)
 
-    return _with_interval(csr_array(counts[counts.sum(axis=1) > 1]), alpha)
+    compared = csr_array(counts[counts.sum(axis=1) > 1])
+    return _with_interval(compared, np.ones(compared.shape[0]), alpha)
 
 
 def fleiss_kappa(counts: csr_array | Floats) -> Figure:
-    """Compute Fleiss' kappa. Every item must have the same number of ratings."""
+    """Compute Fleiss' kappa, over the items rated twice or more.
+
+    Each item weighs the same however many ratings it has, as in Gwet's extension of the formula.
+    """
 
     def kappa(totals: _Totals) -> Floats:
         n = totals.ratings
         by_chance = totals.squares / (n * n)
         return (totals.agreeing / n - by_chance) / (1 - by_chance)
 
-    return _with_interval(csr_array(counts), kappa)
+    compared = csr_array(counts[counts.sum(axis=1) > 1])
+    return _with_interval(compared, 1 / compared.sum(axis=1), kappa)
 
 
 def evenly_rated(counts: csr_array) -> csr_array:
@@ -69,11 +74,13 @@ def label_counts(ratings: pl.DataFrame) -> csr_array:
     return csr_array((np.ones(len(ratings)), (item, label)))
 
 
-def _with_interval(counts: csr_array, formula: Callable[[_Totals], Floats]) -> Figure:
+def _with_interval(
+    counts: csr_array, weights: Floats, formula: Callable[[_Totals], Floats]
+) -> Figure:
     """Estimate a figure with items as clusters, by moving it from -1..1 to 0..1 and back."""
     if np.count_nonzero(counts.sum(axis=0)) < 2:
         return Figure()
-    whole, without_each = _totals(counts)
+    whole, without_each = _totals(counts, weights)
     with np.errstate(divide="ignore", invalid="ignore"):
         share = float(formula(whole) + 1) / 2
         left_out = (formula(without_each) + 1) / 2
@@ -88,12 +95,14 @@ def _with_interval(counts: csr_array, formula: Callable[[_Totals], Floats]) -> F
     return Figure(value, 2 * low - 1, 2 * high - 1)
 
 
-def _totals(counts: csr_array) -> tuple[_Totals, _Totals]:
-    """Total all the items, and then all but each one in turn."""
+def _totals(unweighted: csr_array, weights: Floats) -> tuple[_Totals, _Totals]:
+    """Total all the items, and then all but each one. `weights` is that of an item's ratings."""
+    sizes = unweighted.sum(axis=1)
+    agreeing = weights * (unweighted.power(2).sum(axis=1) - sizes) / (sizes - 1)
+    counts = csr_array(unweighted.multiply(weights[:, None]))
     by_item = counts.sum(axis=1)
     by_label = counts.sum(axis=0)
     own_squares = counts.power(2).sum(axis=1)
-    agreeing = (own_squares - by_item) / (by_item - 1)
     whole = _Totals(by_item.sum(), agreeing.sum(), by_label @ by_label)
     # An item changes only its own labels' squares: (t - c)² = t² - 2tc + c².
     squares_left = whole.squares - 2 * (counts @ by_label) + own_squares

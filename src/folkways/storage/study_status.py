@@ -21,6 +21,12 @@ class CultureStatus(BaseModel):
     fleiss_kappa: float | None
     share_edited: float | None
     """Of the drafted fields that raters saw."""
+    items_kept: int = 0
+    """The rows that an export would have: two for each pair that is kept."""
+    stuck: int = 0
+    """The open units that want more ratings than those who have joined can give."""
+    raters_needed: int = 0
+    """How many more must join to settle those, at the least."""
 
 
 class RaterStatus(BaseModel):
@@ -30,10 +36,12 @@ class RaterStatus(BaseModel):
     gold: float | None
     ratings: int
     agreement: float | None
-    """With the other raters of the same items."""
+    """The share of their labels that side with an item's majority."""
     median_seconds: float | None
     skips: int
     flags: int
+    to_rate: int = 0
+    """The units that still want a rating, and that this rater could give it."""
 
 
 class Flag(BaseModel):
@@ -42,9 +50,28 @@ class Flag(BaseModel):
     reason: str
 
 
+class Withdrawal(BaseModel):
+    """All that a withdrawal deleted, or would."""
+
+    is_dry_run: bool
+    raters: list[str]
+    items: list[str]
+    files: int
+    """Pictures and clips."""
+    ratings: int
+    """Skips and flags are not counted."""
+    ratings_of_others: int
+    """Those among them that answer what a withdrawn rater wrote."""
+    no_longer_kept: list[str]
+    """Further items that were kept, and that an export will now lack."""
+
+
 class StudyStatus(BaseModel):
     study: Path
     task: str
     cultures: list[CultureStatus]
     raters: list[RaterStatus]
     flags: list[Flag]
+    ended: bool = False
+    withdrawal: Withdrawal | None = None
+    """Only from `rate withdraw`."""

@@ -25,6 +25,8 @@ _COLUMNS = (
     Column("label", "label", required=True, aliases=("norm_adherence",), may_be_empty=True),
     Column("country", "country"),
 )
+_PSEUDONYM = "^rater-[0-9a-f]{8}$"
+_NOTABLE_GAP = 0.1
 
 
 def measure_raters(config: RaterAgreementConfig) -> RaterAgreement:
@@ -43,15 +45,37 @@ def measure_raters(config: RaterAgreementConfig) -> RaterAgreement:
         logging.getLogger("folkways").warning(
             "'%s' counts as a label. If it means no rating, empty those cells.", blanks[0]
         )
-    table.frame = _with_translations_merged(table.frame)
+    # A study's form has already decided which answers are the same, and how many an item needs.
+    is_of_study = _is_of_study(table.frame)
+    if not is_of_study:
+        table.frame = _with_translations_merged(table.frame)
+        _warn_of_uneven(table.frame)
     by = {}
     for name in map(column_name, config.by):
         if name not in table.given:
             raise unknown("column for --by", name, sorted(table.given))
         rows = table.frame.with_columns(merge_spellings(table.frame[name])).drop_nulls(name)
         parts = rows.sort(name).group_by(name, maintain_order=True)
-        by[name] = {key[0]: _reliability(part) for key, part in parts}
-    return RaterAgreement(by=by, **_reliability(table.frame).model_dump())
+        by[name] = {key[0]: _reliability(part, is_of_study) for key, part in parts}
+    return RaterAgreement(by=by, **_reliability(table.frame, is_of_study).model_dump())
+
+
+def _is_of_study(ratings: pl.DataFrame) -> bool:
+    """Say whether `rate export` wrote the table: it has stages, and a study's pseudonyms."""
+    return "stage" in ratings.columns and ratings["rater"].str.contains(_PSEUDONYM).all()
+
+
+def _warn_of_uneven(ratings: pl.DataFrame) -> None:
+    """Say so if kappa would be much different with the items that it leaves out."""
+    counts = label_counts(ratings)
+    of_even = fleiss_kappa(evenly_rated(counts)).value
+    of_all = fleiss_kappa(counts).value
+    if of_even is not None and of_all is not None and abs(of_even - of_all) > _NOTABLE_GAP:
+        logging.getLogger("folkways").warning(
+            "Fleiss' kappa is of the items with the commonest number of ratings. With the others "
+            "it would be %.2f.",
+            of_all,
+        )
 
 
 def _with_translations_merged(ratings: pl.DataFrame) -> pl.DataFrame:
@@ -77,10 +101,11 @@ def _with_translations_merged(ratings: pl.DataFrame) -> pl.DataFrame:
     return ratings.with_columns(pl.Series("label", labels, ratings.schema["label"]))
 
 
-def _reliability(ratings: pl.DataFrame) -> Reliability:
+def _reliability(ratings: pl.DataFrame, is_of_study: bool) -> Reliability:
     counts = label_counts(ratings)
-    even = evenly_rated(counts)
-    alpha, kappa = krippendorff_alpha(counts), fleiss_kappa(even)
+    # A study gives more ratings to what is disputed, so kappa would flatter it without those.
+    for_kappa = counts[counts.sum(axis=1) > 1] if is_of_study else evenly_rated(counts)
+    alpha, kappa = krippendorff_alpha(counts), fleiss_kappa(for_kappa)
     return Reliability(
         items=counts.shape[0],
         raters=ratings["rater"].n_unique(),
@@ -90,5 +115,5 @@ def _reliability(ratings: pl.DataFrame) -> Reliability:
         fleiss_kappa=kappa[0],
         fleiss_low=kappa[1],
         fleiss_high=kappa[2],
-        fleiss_items=even.shape[0],
+        fleiss_items=for_kappa.shape[0],
     )

@@ -53,4 +53,38 @@ def test_the_raters_edits_replace_a_draft_that_most_changed():
     [row] = find_form("video")(2).decide([CLIP], ratings).rows
     assert (row["label"], row["norm"], row["category"]) == ("violation", "Bow.", "thanks")
     assert row["verbal_evidence"] == ["a", "b"]
+    assert row["unconfirmed"] == ["verbal_evidence"]
     assert sum(find_form("video")(2).edits([CLIP], ratings[1])) == 3
+
+
+def merged(*edits, **cells):
+    ratings = [on_clip("a", **one) for one in edits]
+    return find_form("video")(2).decide([CLIP | cells], ratings).rows[0]
+
+
+@pytest.mark.parametrize(
+    ("norms", "exported", "unconfirmed"),
+    [
+        (["asdf", "Bow to elders", "bow to elders."], "Bow to elders", []),
+        (["asdf", "要道谢。", "要 道谢"], "要道谢。", []),
+        (["asdf", "Bow to elders", "Bow to your elders"], "Bow to your elders", ["norm"]),
+    ],
+)
+def test_a_stray_text_is_never_exported(norms, exported, unconfirmed):
+    row = merged(*({"norm": norm} for norm in norms))
+    assert (row["norm"], row["unconfirmed"]) == (exported, unconfirmed)
+
+
+def test_start_and_end_are_one_vote():
+    row = merged(*({"start": start, "end": end} for start, end in ("45", "46", "12")))
+    assert (row["start"], row["end"], row["unconfirmed"]) == (None, None, ["start", "end"])
+    row = merged({"start": "０：０１", "end": "2秒"}, {"start": "١", "end": "0:02"}, {})
+    assert (row["start"], row["end"], row["unconfirmed"]) == ("0:01", "0:02", [])
+
+
+@pytest.mark.parametrize(
+    ("end", "fault"), [("99:00", "after_the_clip"), ("0,5", "ends_too_soon"), ("０：０３", None)]
+)
+def test_times_lie_in_order_within_the_clip(end, fault):
+    answers = on_clip("a", start="1", end=end, why="So.").answers
+    assert find_form("video")(2).faults([CLIP | {"_seconds": 3}], "rate", answers).get("end") == fault

@@ -65,3 +65,21 @@ def test_the_shared_raters_answers(shared):
     cases = read_jsonl(shared / "cases/raters_answers.jsonl")
     found = [kept(case["answers"], language=case["language"]) for case in cases]
     assert found == [case["references"] for case in cases]
+
+
+@pytest.mark.parametrize(
+    ("question", "answer", "objection"),
+    [
+        ("Is this served hot or cold?", "hot", None),
+        ("¿Qué te ofrecen?", "té", None),
+        ("这是春节还是中秋吃的？", "春节", None),
+        ("这是什么茶？", "茶", None),
+        ("Is this kimono worn at weddings?", "a kimono", "gives_away"),
+        ("这个月饼叫什么？", "月饼", "gives_away"),
+        ("?", "tea", "needs_words"),
+    ],
+)
+def test_a_question_says_something_and_not_its_answer(question, answer, objection):
+    page = ([{}], "write", {"question": question, "answer": answer})
+    form = find_form("vqa")(2)
+    assert (form.faults(*page) or form.doubts(*page)).get("question") == objection

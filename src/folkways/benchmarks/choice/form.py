@@ -14,6 +14,7 @@ class ChoiceForm(Form):
 
     answer_column = "answer"
     derived_columns = ("answer", "country")
+    checked_columns = ("question", "options", "answer", "country")
 
     def blocks(self, rows: Sequence[Row], stage: str, ratings: Sequence[Rating]) -> list[Block]:
         [row] = rows

@@ -12,6 +12,7 @@ class PairForm(Form):
     """Shows both pictures of a pair together. A picture without a pair is rated alone."""
 
     answer_column = "label"
+    checked_columns = ("label", "description", "norm", "country")
 
     def unit_of(self, row: Row) -> Any:
         return ("pair", row["pair"]) if row.get("pair") else row["id"]
@@ -36,3 +37,8 @@ class PairForm(Form):
 
     def labels(self, rows: Sequence[Row], rating: Rating, every: Sequence[Rating]) -> list[str]:
         return [rating.answers[f"label{at}"] for at in range(len(rows))]
+
+    def unconfirmed(self, kept: Sequence[Row]) -> list[str]:
+        """Raters see a norm only beside a pair, and then it is that of the pair's first row."""
+        shown = kept[0].get("norm") if len(kept) == 2 else None
+        return ["norm" for row in kept if row.get("norm") and row["norm"] != shown]

@@ -14,7 +14,11 @@ class ContextForm(Form):
 
     answer_column = "context"
     derived_columns = ("dimension", "context", OPTIONS)
+    checked_columns = ("dimension", "context")
     is_by_culture = False
+
+    def set_of(self, row: Row) -> str:
+        return f"{row['dimension']}\n{row['set']}"
 
     def blocks(self, rows: Sequence[Row], stage: str, ratings: Sequence[Rating]) -> list[Block]:
         options = dict.fromkeys(rows[0][OPTIONS]) | {_UNCLEAR: "unclear"}
@@ -27,7 +31,11 @@ class ContextForm(Form):
         return [rating.answers["context"]]
 
     def whole(self, kept: Sequence[Row], every: Iterable[Row]) -> Sequence[Row]:
-        """Leave out every set that lost a picture, as its contexts could not all be compared."""
+        """Leave out every set that lacks a picture, as its contexts could not all be compared."""
         ids = {row["id"] for row in kept}
-        broken = {(row["dimension"], row["set"]) for row in every if row["id"] not in ids}
-        return [row for row in kept if (row["dimension"], row["set"]) not in broken]
+        broken = {self.set_of(row) for row in every if row["id"] not in ids}
+        present = {(self.set_of(row), row["context"]) for row in kept}
+        for row in kept:
+            if any((self.set_of(row), context) not in present for context in row[OPTIONS]):
+                broken.add(self.set_of(row))
+        return [row for row in kept if self.set_of(row) not in broken]

@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 
 from folkways.benchmarks.video.answers import LABELS
-from folkways.data.tables.times import read_times
+from folkways.benchmarks.video.edits import EVIDENCE, NEEDED, gist, merge_edits
+from folkways.benchmarks.video.spans import TIMES, span_faults, written
 from folkways.rating.form import (
     RATERS,
+    SECONDS,
     Answers,
     Block,
     Decision,
@@ -20,11 +22,8 @@ from folkways.storage.data_folder import Row
 _NO_NORM = "no_norm"
 _RATERS_ON_A_SPLIT = 5
 _VOTES_ON_A_SPLIT = 4
-_RATERS_TO_CONFIRM = 2
-_TIMES = ("start", "end")
-_EVIDENCE = ("verbal_evidence", "nonverbal_evidence")
-_TEXTS = ("category", "norm", "context", "actor", *_TIMES, "transcript")
-_LONG = ("norm", "context", "transcript", *_EVIDENCE)
+_FIELDS = ("category", "norm", "context", "actor", *TIMES, "transcript")
+_LONG = ("norm", "context", "transcript", *EVIDENCE)
 
 
 class ClipForm(Form):
@@ -33,6 +32,7 @@ class ClipForm(Form):
     answer_column = "label"
     filled_by_raters = ("category", "norm", "label")
     derived_columns = ("transcript",)
+    checked_columns = ("label", *_FIELDS, *EVIDENCE, "country")
     heeds_agree = False
 
     def blocks(self, rows: Sequence[Row], stage: str, ratings: Sequence[Rating]) -> list[Block]:
@@ -40,19 +40,24 @@ class ClipForm(Form):
         label = "" if rows[0].get("gold") else draft["label"]  # a gold label tests the rater
         options = {name: name for name in (*LABELS, _NO_NORM)}
         fields = [Field("label", "label_of_clip", options, draft=label)]
-        for name in (*_TEXTS, *_EVIDENCE):
+        for name in (*_FIELDS, *EVIDENCE):
             is_long = name in _LONG
             fields.append(Field(name, name, draft=draft[name], is_required=False, is_long=is_long))
         fields.append(Field("why", "why", is_required=False, is_long=True))
         return [Block(0, {}, fields)]
 
     def faults(self, rows: Sequence[Row], stage: str, answers: Answers) -> dict[str, str]:
-        required = [] if answers["label"] == _NO_NORM else ["category", "norm"]
-        is_edited = any(self.edits(rows, Rating("", stage, answers)))
-        if is_edited and not rows[0].get("gold"):
-            required.append("why")
-        faults = {name: "required" for name in required if not answers[name]}
-        return faults | _time_faults(_draft(rows[0]), answers)
+        [row] = rows
+        draft = _draft(row)
+        required = [] if answers["label"] == _NO_NORM else NEEDED
+        faults = {name: "required" for name in required if not gist(answers[name])}
+        is_edited = any(_said(name, draft) != _said(name, answers) for name in draft)
+        if is_edited and draft["label"] and not (row.get("gold") or answers["why"]):
+            faults["why"] = "required"
+        # A rater need not mend a draft's times. If they are wrong, they are not exported.
+        if any(is_changed(draft[name], answers[name]) for name in TIMES):
+            faults |= span_faults(answers, row.get(SECONDS))
+        return faults
 
     def is_as_intended(self, rows: Sequence[Row], answers: Answers) -> bool:
         return bool(answers["label"] == rows[0]["label"])
@@ -75,8 +80,8 @@ class ClipForm(Form):
             return Decision("dropped", 0, reason="the raters disagree on the label")
         if label == _NO_NORM:
             return Decision("dropped", 0, reason="the raters see no norm")
-        row = rows[0] | _merge_edits(_draft(rows[0]), agreeing) | {"label": label}
-        return Decision("kept", 0, [row])
+        merged = merge_edits(_draft(rows[0]), agreeing, rows[0].get(SECONDS))
+        return Decision("kept", 0, [rows[0] | merged | {"label": label}])
 
     def edits(self, rows: Sequence[Row], rating: Rating) -> list[bool]:
         draft = _draft(rows[0])
@@ -87,44 +92,10 @@ class ClipForm(Form):
 
 def _draft(row: Row) -> dict[str, str]:
     """Put a row's cells as the form shows them. Evidence has a line for each piece."""
-    texts = {name: row.get(name) or "" for name in ("label", *_TEXTS)}
-    return texts | {name: "\n".join(row.get(name) or ()) for name in _EVIDENCE}
+    texts = {name: row.get(name) or "" for name in ("label", *_FIELDS)}
+    return texts | {name: "\n".join(row.get(name) or ()) for name in EVIDENCE}
 
 
-def _time_faults(draft: dict[str, str], answers: Answers) -> dict[str, str]:
-    """Check that the times can be read and, if the rater changed them, that they are in order."""
-    faults = {}
-    times = []
-    for name in _TIMES:
-        try:
-            first_time = read_times(answers[name]).partition(",")[0]
-            if first_time:
-                minutes, _, seconds = first_time.partition(":")
-                times.append(60 * float(minutes) + float(seconds))
-        except ValueError:
-            faults[name] = "not_a_time"
-    is_retimed = any(is_changed(draft[name], answers[name]) for name in _TIMES)
-    if is_retimed and times != sorted(times):
-        faults["end"] = "ends_too_soon"
-    return faults
-
-
-def _merge_edits(draft: dict[str, str], agreeing: Sequence[Answers]) -> Row:
-    """Merge the answers of the raters who agree on the label.
-
-    A drafted text stands if most confirm it, and otherwise the commonest edit does. All evidence
-    is kept. `unconfirmed` lists the fields whose final text too few raters gave.
-    """
-    row: Row = {"unconfirmed": []}
-    for name in _TEXTS:
-        given = [answers[name] for answers in agreeing]
-        edits = [text for text in given if is_changed(draft[name], text)]
-        final = commonest(edits) if 2 * len(edits) >= len(given) else draft[name]
-        row[name] = final or None
-        confirming = sum(not is_changed(final, text) for text in given)
-        if confirming < _RATERS_TO_CONFIRM:
-            row["unconfirmed"].append(name)
-    for name in _EVIDENCE:
-        lines = (line.strip() for answers in agreeing for line in answers[name].splitlines())
-        row[name] = list(dict.fromkeys(line for line in lines if line))
-    return row
+def _said(name: str, texts: Answers) -> str:
+    """Return what a field says, however it is typed."""
+    return written(texts[name]) if name in TIMES else gist(texts[name])

@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 from functools import lru_cache
 
+from folkways.benchmarks.vqa.giveaways import gives_away
 from folkways.judges.base import Case
 from folkways.judges.match import match
 from folkways.loading.languages import hints_for
 from folkways.rating.form import (
     RATE,
     RATERS,
+    UNCONFIRMED,
     Answers,
     Block,
     Decision,
@@ -18,7 +20,7 @@ from folkways.rating.form import (
     is_changed,
 )
 from folkways.storage.data_folder import Row
-from folkways.text.fold import contains, fold, says_something
+from folkways.text.fold import fold, says_something
 from folkways.text.grammar import Hints
 from folkways.text.mentions import says_the_same
 from folkways.text.passage import read_once
@@ -26,10 +28,12 @@ from folkways.text.refusals import is_refusal
 
 WRITE = "write"
 _FACETS = ("clothing", "food", "drink", "rituals", "traditions", "other")
+_FEWEST_LETTERS = 2
 
 
 class QuestionForm(Form):
     answer_column = "answers"
+    checked_columns = ("question", "answers", "rejected_answers", "facet", "country")
 
     def __init__(self, agree: int) -> None:
         super().__init__(agree)
@@ -54,7 +58,15 @@ class QuestionForm(Form):
         return [Block(0, {"assertion": row.get("assertion")}, fields)]
 
     def faults(self, rows: Sequence[Row], stage: str, answers: Answers) -> dict[str, str]:
-        is_given_away = stage == WRITE and contains(answers["question"], answers["answer"])
+        faults = {}
+        if stage == WRITE and sum(map(str.isalpha, answers["question"])) < _FEWEST_LETTERS:
+            faults["question"] = "needs_words"
+        if stage == WRITE and not fold(answers["answer"]):
+            faults["answer"] = "needs_words"
+        return faults
+
+    def doubts(self, rows: Sequence[Row], stage: str, answers: Answers) -> dict[str, str]:
+        is_given_away = stage == WRITE and gives_away(answers["question"], answers["answer"])
         return {"question": "gives_away"} if is_given_away else {}
 
     def is_as_intended(self, rows: Sequence[Row], answers: Answers) -> bool:
@@ -63,10 +75,10 @@ class QuestionForm(Form):
         return bool(match(case).score)
 
     def labels(self, rows: Sequence[Row], rating: Rating, every: Sequence[Rating]) -> list[str]:
-        """Answers that agree get one label: that of the first among them."""
-        if rating.stage == WRITE:
-            return []
+        """Answers that agree get one label: that of the first among them. No answer gets none."""
         own = rating.answers["answer"]
+        if rating.stage == WRITE or not _is_answer(own, _hints(rows[0])):
+            return []
         agreeing = (one for one in _given(every) if _agree(one, own, _hints(rows[0])))
         return [" ".join(fold(next(agreeing, own)))]
 
@@ -90,14 +102,26 @@ class QuestionForm(Form):
             row["question_by"] = "rater" if is_own else "model, confirmed by a rater"
         elif row.get("answers"):
             if any(self.is_as_intended(rows, {"answer": answer}) for answer in agreed):
+                if not all(_is_borne_out(one, given, row) for one in row["answers"]):
+                    row = row | {UNCONFIRMED: ["answers"]}
                 agreed += row["answers"]
             else:
                 row = row | {"rejected_answers": row["answers"]}
         return Decision("kept", wanted, [row | {"answers": agreed}])
 
+    def unconfirmed(self, kept: Sequence[Row]) -> list[str]:
+        """A facet is the word of the source or of one writer, and nobody else is asked."""
+        return super().unconfirmed(kept) + ["facet" for row in kept if row.get("facet")]
+
     def edits(self, rows: Sequence[Row], rating: Rating) -> list[bool]:
         drafts = _draft(rows[0]) if rating.stage == WRITE else {}
         return [is_changed(draft, rating.answers[name]) for name, draft in drafts.items()]
+
+
+def _is_borne_out(reference: str, given: Sequence[str], row: Row) -> bool:
+    """Say whether any rater gave an answer that matches one of the source's references."""
+    cases = (Case(row["question"], (reference,), answer, _hints(row)) for answer in given)
+    return any(match(case).score for case in cases)
 
 
 def _written(ratings: Sequence[Rating]) -> Answers | None:
