@@ -54,7 +54,15 @@ def clips(folder, count=1):
 @contextmanager
 def served(study, port=0, program=None, options=()):
     """`program` is the command that starts folkways, if that is not this environment's."""
-    arguments = [*(program or command()), "rate", "serve", str(study), "--port", str(port), *options]
+    arguments = [
+        *(program or command()),
+        "rate",
+        "serve",
+        str(study),
+        "--port",
+        str(port),
+        *options,
+    ]
     with subprocess.Popen(arguments, stdout=subprocess.PIPE, encoding="utf-8") as process:
         try:
             invitation, organiser = (process.stdout.readline().split()[-1] for _ in range(2))

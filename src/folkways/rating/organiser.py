@@ -33,7 +33,7 @@ def organiser_routes(study: Study, pages: Pages) -> APIRouter:
 
     def withdraw_named(fields: Mapping[str, str], is_dry_run: bool) -> Withdrawal:
         try:
-            if "rater" in fields:
+            if fields.get("rater"):
                 return withdraw(study, raters=[fields["rater"]], is_dry_run=is_dry_run)
             return withdraw(study, items=[fields.get("item", "")], is_dry_run=is_dry_run)
         except InputError:
@@ -78,7 +78,7 @@ def organiser_routes(study: Study, pages: Pages) -> APIRouter:
 
     @routes.get("/withdraw")
     def ask_to_confirm(request: Request) -> Response:
-        kind = "rater" if "rater" in request.query_params else "item"
+        kind = "rater" if request.query_params.get("rater") else "item"
         gone = withdraw_named(request.query_params, is_dry_run=True)
         if not (gone.raters or gone.items):
             return back(request)
@@ -88,7 +88,7 @@ def organiser_routes(study: Study, pages: Pages) -> APIRouter:
     @routes.post("/withdraw")
     def confirm(request: Request, posted: _Posted) -> Response:
         withdraw_named(posted, is_dry_run=False)
-        return back(request, "" if "rater" in posted else "/items")
+        return back(request, "" if posted.get("rater") else "/items")
 
     @routes.post("/end", dependencies=[Depends(read_form)])
     def end(request: Request) -> Response:

@@ -132,7 +132,7 @@ def rater_routes(study: Study, pages: Pages) -> APIRouter:
             return pages.redirect(f"/r/{token}")  # the same page was sent twice
 
         # The stage differs on a page that was opened before someone else moved the unit on.
-        is_stale = assignment is None or posted.get("stage", assignment.stage) != assignment.stage
+        is_stale = assignment is None or posted.get("stage", "") not in ("", assignment.stage)
         if assignment is None or is_stale or study.is_ended:
             throttle.admit(token)
             raise RefusedError(HTTPStatus.CONFLICT, "not_yours")

@@ -87,4 +87,6 @@ def test_start_and_end_are_one_vote():
 )
 def test_times_lie_in_order_within_the_clip(end, fault):
     answers = on_clip("a", start="1", end=end, why="So.").answers
-    assert find_form("video")(2).faults([CLIP | {"_seconds": 3}], "rate", answers).get("end") == fault
+    assert (
+        find_form("video")(2).faults([CLIP | {"_seconds": 3}], "rate", answers).get("end") == fault
+    )
