@@ -49,7 +49,7 @@ def report(
     no_media: bool = False,
     overwrite: bool = False,
 ) -> Path:
-    """Write one offline page for one or more runs."""
+    """Write one offline page for one or more runs, or for a data set that was built."""
     config = ReportConfig.of(
         runs=_folders(runs), out=out, tables=tables, no_media=no_media, overwrite=overwrite
     )

@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from folkways.comparison.decision import decide_overview
+from folkways.comparison.draft_report import draft_page
 from folkways.comparison.ranks import make_overview
 from folkways.config.measuring import ReportConfig
 from folkways.core.decision import Decision
@@ -29,6 +30,9 @@ def write_report(config: ReportConfig) -> Path:
         raise InputError(f"--out {config.out}: a report's name ends in .html.")
     file = GuardedFile(config.out, config.overwrite)
     file.claim()
+    if draft := draft_page(config):
+        file.write(draft)
+        return config.out
     overview = read_overview(config.runs)
     page = render_overview(overview, config.no_media, decision=decide_overview(overview))
     tables = exported_tables(overview) if config.tables else {}

@@ -158,7 +158,7 @@ class CompareConfig(Config):
 
 
 class ReportConfig(Config):
-    runs: Locations = option([], "RUN...", "Run folders.")
+    runs: Locations = option([], "RUN...", "Run folders, or the folder of one built data set.")
     out: Location = option(Path(), "FILE", "The page to write. Its name ends in .html.")
     tables: Location | None = option(None, "DIR", "Also write the tables and charts as files.")
     no_media: bool = option(False, "", _NO_MEDIA)

@@ -50,7 +50,7 @@ def render_report(
     if decision is None and is_one_run:
         decision = decide_run(runs[0].results)
     page = (
-        _environment()
+        environment()
         .get_template("report.html")
         .render(
             _of_every_page(overview, with_media),
@@ -76,7 +76,7 @@ def render_comparison(
     for part, first_run in parts:
         groups += headlines(part.differences, first_run)
         five_point_metrics += first_run.results.ratings
-    template = _environment().get_template("comparison.html")
+    template = environment().get_template("comparison.html")
     page = template.render(
         _of_every_page(overview, with_media),
         decision=comparison.decision or Decision(headline=_models(overview)),
@@ -107,7 +107,7 @@ def _models(overview: Overview) -> str:
 
 
 @cache
-def _environment() -> Environment:
+def environment() -> Environment:
     loader = PackageLoader("folkways.reporting")
     jinja = Environment(
         loader=loader,
@@ -117,6 +117,7 @@ def _environment() -> Environment:
         lstrip_blocks=True,
     )
     jinja.filters |= {
+        "script_hash": _script_hash,
         "percent": percent,
         "amount": amount,
         "points": points,
@@ -143,15 +144,18 @@ def _environment() -> Environment:
         "template_of": _template_of,
         "style": loader.get_source(jinja, "style.css")[0],
         "script": script,
-        # The page's policy lets this one script run, and nothing load from anywhere.
-        "script_hash": base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     }
     return jinja
 
 
+def _script_hash(script: str) -> str:
+    """A page's policy lets the one script with this hash run, and nothing load from anywhere."""
+    return base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
+
+
 @cache
 def _compiled(source: str) -> Template:
-    return _environment().from_string(source)
+    return environment().from_string(source)
 
 
 def _template_of(task: str, part: str) -> Template:
@@ -160,4 +164,4 @@ def _template_of(task: str, part: str) -> Template:
         source = getattr(find_task(task).about, f"{part}_template")
         if source:
             return _compiled(source)
-    return _environment().get_template(f"any_{part}.html")
+    return environment().get_template(f"any_{part}.html")

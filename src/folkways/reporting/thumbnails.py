@@ -6,7 +6,7 @@ from dataclasses import replace
 import polars as pl
 
 from folkways.core.errors import MediaError
-from folkways.core.request import Clip
+from folkways.core.request import Clip, Media
 from folkways.data.dataset import Dataset
 from folkways.data.media import FileMedia
 from folkways.data.pictures import thumbnail
@@ -43,15 +43,7 @@ def make_thumbnails(
     side = _side(kinds)
 
     def make(reference: str) -> list[str]:
-        media = dataset.media[reference]
-        try:
-            if kinds[reference] == "video":
-                images = take_frames(Clip(media, _STRIP_FRAMES, side)).images
-            else:
-                images = [thumbnail(media, side)]
-        except MediaError:
-            return []
-        return [encoded(image) for image in images]
+        return thumbnails_of(dataset.media[reference], kinds[reference], side)
 
     by_reference = {}
     for reference in kinds:
@@ -64,6 +56,18 @@ def make_thumbnails(
         item_id: [image for reference in references for image in by_reference.get(reference, [])]
         for item_id, *references in shown.frame.select("id", *shown.media_columns).rows()
     }
+
+
+def thumbnails_of(media: Media, kind: str, side: int) -> list[str]:
+    """Make one thumbnail of a picture, or a film strip of a clip. None if it cannot be read."""
+    try:
+        if kind == "video":
+            images = take_frames(Clip(media, _STRIP_FRAMES, side)).images
+        else:
+            images = [thumbnail(media, side)]
+    except MediaError:
+        return []
+    return [encoded(image) for image in images]
 
 
 def _with_shown_media(dataset: Dataset, items: pl.DataFrame) -> Dataset:

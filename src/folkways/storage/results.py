@@ -129,6 +129,12 @@ class Results(Displayed, BaseModel):
 
         return as_pandas(self.to_polars(table))
 
+    def __eq__(self, other: object) -> bool:
+        """A run equals its repeat, though that took its replies from the cache."""
+        if not isinstance(other, Results):
+            return NotImplemented
+        return super().__eq__(other.model_copy(update={"reused": self.reused}))
+
     def _panel(self) -> Panel:
         return run_panel(self)
 
