@@ -60,7 +60,7 @@ def test_only_items_that_both_scored_count_and_other_data_is_named(runs, tmp_pat
     )
     comparison = folkways.compare([runs[0], tmp_path / "c"])
     assert (row_of(comparison).n, row_of(comparison).value) == (28, pytest.approx(9 / 28))
-    kinds = {"different_data", "different_items", "incomplete"}
+    kinds = {"different_data", "different_content", "different_items", "incomplete"}
     assert {warning.kind for warning in comparison.warnings} == kinds
 
 

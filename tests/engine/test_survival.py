@@ -10,7 +10,7 @@ from contextlib import closing
 from dataclasses import replace
 
 import pytest
-from support.data import cli, command, make_data, run, run_arguments
+from support.data import cli, command, make_data, read_json, run, run_arguments
 from support.server import SILENCE, rightly
 
 import folkways
@@ -32,7 +32,7 @@ def names_in(folder):
 
 
 def stored(out):
-    return [(out / name).read_bytes() for name in ("results.json", "replies.jsonl")]
+    return read_json(out / "results.json") | {"reused": None}, (out / "replies.jsonl").read_bytes()
 
 
 @pytest.mark.slow
