@@ -25,7 +25,7 @@ def draft_page(config: ReportConfig) -> str | None:
     if not (folder / TABLE).is_file():
         raise InputError(f"{folder} has no {TABLE}, so it has no items to show.")
     config.drop_unused({"tables": "a data set has no figures"})
-    rows = read_rows(folder / TABLE)
+    rows = read_rows(folder / TABLE, lambda table, problem: InputError(f"{table}: {problem}."))
     checked = check_data(CheckConfig.of(task=card.task, data=Path(folder)))
     task = find_task(card.task)
     return render_draft(folder, card, rows, task, checked.problems, config.out, not config.no_media)

@@ -61,7 +61,9 @@ def render_draft(
     if with_media:
         _add_thumbnails(pictured, page)
     items = [item for group in shown for item in group]
-    choices = {name: sorted({item.cells.get(name, "") for item in items} - {""}) for name in _FILTERS}
+    choices = {
+        name: sorted({item.cells.get(name, "") for item in items} - {""}) for name in _FILTERS
+    }
     template = environment().get_template("draft.html")
     script = (Path(__file__).parent / "templates/draft.js").read_text("utf-8")
     text = template.render(

@@ -30,8 +30,15 @@ def is_marked(cell: object) -> bool:
     return bool(text) and YES_NO.get(text) != "false"
 
 
-def read_rows(table: Path) -> list[Row]:
-    """Read a table that the user may have edited. Raises `InputError` for a broken line."""
+def broken(table: Path, problem: str) -> InputError:
+    return InputError(
+        f"This would replace {table}, which was edited in a way that cannot be kept: {problem}. "
+        "Mend that, write to another place, or pass --overwrite to lose the edits."
+    )
+
+
+def read_rows(table: Path, fault: Callable[[Path, str], InputError] = broken) -> list[Row]:
+    """Read a table that the user may have edited. Raises the `fault` of a broken line."""
     rows: dict[str, Row] = {}
     for number, line in enumerate(table.read_bytes().splitlines(), 1):
         if not line.strip():
@@ -41,20 +48,13 @@ def read_rows(table: Path) -> list[Row]:
         except (ValueError, RecursionError):
             row = None
         if not isinstance(row, dict):
-            raise broken(table, f"line {number} is not a JSON object in UTF-8")
+            raise fault(table, f"line {number} is not a JSON object in UTF-8")
         if not id_of(row):
-            raise broken(table, f"line {number} has no id")
+            raise fault(table, f"line {number} has no id")
         if id_of(row) in rows:
-            raise broken(table, f"line {number} repeats the id '{shorten(id_of(row))}'")
+            raise fault(table, f"line {number} repeats the id '{shorten(id_of(row))}'")
         rows[id_of(row)] = row
     return list(rows.values())
-
-
-def broken(table: Path, problem: str) -> InputError:
-    return InputError(
-        f"This would replace {table}, which was edited in a way that cannot be kept: {problem}. "
-        "Mend that, write to another place, or pass --overwrite to lose the edits."
-    )
 
 
 def find_review(
