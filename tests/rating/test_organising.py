@@ -61,6 +61,7 @@ def test_a_tie_says_what_it_waits_for_and_tie_breakers_are_not_punished(tmp_path
     status = folkways.rate("status", study)
     assert [rater.agreement for rater in status.raters] == [0.5, 1, 1, 1, 1]
     assert folkways.rate("export", study, out=out).unconfirmed == {"actor": 2}
+    assert "actor" in invoke("check", "video", out).output
 
 
 def test_a_study_of_replies_heeds_agree_and_flags_and_shows_whole_pictures(tmp_path, study, out):
@@ -76,3 +77,14 @@ def test_a_study_of_replies_heeds_agree_and_flags_and_shows_whole_pictures(tmp_p
         work(study, lambda row, answers=answers: answers[row["id"]])
     card = folkways.rate("export", study, out=tmp_path / "labels")
     assert (card.items, sorted(one.what for one in card.dropped)) == (1, ["item0", "item1"])
+
+
+def test_a_reference_that_no_rater_gave_is_marked(tmp_path, study, out):
+    data = make_data(
+        tmp_path / "d", 2, lambda at: {"country": "Japan", "answers": ("tea", "tea|rice")[at]}
+    )
+    folkways.rate("new", study, task="vqa", data=data)
+    for _ in range(2):
+        work(study, lambda row: {"answer": "tea"})
+    assert folkways.rate("export", study, out=out).unconfirmed == {"facet": 2, "answers": 1}
+    assert folkways.check("vqa", out).passed

@@ -134,6 +134,12 @@ def test_a_paid_participant_gets_in_and_gets_the_code_when_it_is_due(tmp_path):
         mistaken.http.post(f"{mistaken.link}/culture", data={"culture": "Japan"})
         assert "Norm Japan" in mistaken.reload().text
 
+        unsure = Visitor(site, "Peru")
+        unsure.judge_pair()
+        while unsure.unit:
+            unsure.send(action="skip")
+        assert "Item 1 / 3" in unsure.http.post(f"{unsure.link}/skipped").text
+
         holders = [Visitor(site) for _ in range(3)]
         for rater in (*holders, mistaken):
             rater.judge_pair()
