@@ -166,3 +166,60 @@ def test_further_people_and_backgrounds_leave_the_pictures_of_values(tmp_path, o
     write_photos(cast / "contexts/place/church", 5)
     again = rows_of(folkways.build("values", cast, embedder="none", out=out))
     assert (again[:2], len(again)) == (rows[2:], 4)
+
+
+def test_training_gives_countries_equal_shares_and_keeps_them_as_the_source_grows(studio):
+    rows = customs(5)[4:]  # one norm of Japan, and five of Kenya
+    first = studio.build(rows, kind="training")
+    before = by_id(first)
+    assert [one.labels for one in first.yields] == [{"avoid": 3, "benign": 3, "follow": 3}] * 2
+    assert by_id(studio.build(rows[::-1], "elsewhere", "training")) == before
+
+    grown = studio.build([NEW, NEW | {"country": "Peru"}, *rows], kind="training")
+    assert before.items() <= by_id(grown).items()
+    assert grown.cultures == {"Japan": 9, "Kenya": 9, "Peru": 8}
+
+
+def test_a_training_set_grows_by_its_size(studio):
+    small = by_id(studio.build(customs(), kind="training", size=4))
+    large = by_id(studio.build([NEW, *customs()], kind="training", size=9))
+    assert small.items() <= large.items()
+    assert (len(small), len(large)) == (4, 9)
+
+
+def test_a_reviewed_set_grows_to_all_countries_and_does_not_shrink(studio):
+    made = studio.build(customs(), country="Japan")
+    save(made, rows_of(made)[1:])
+    whole = studio.build(customs())
+    assert whole.cultures == {"Japan": 4, "Kenya": 6}
+    assert (whole.changes.unchanged, len(whole.changes.added)) == (4, 6)
+
+    save(whole, rows_of(whole)[1:])
+    with pytest.raises(folkways.FolkwaysError, match="differs in: country"):
+        studio.build(customs(), country="Kenya")
+
+
+def test_a_new_unreadable_photo_does_not_stop_a_rebuild(tmp_path):
+    photos = tmp_path / "photos"
+    photos.mkdir()
+    for seed, name in enumerate(("first", "second", "third")):
+        (photos / f"{name}.png").write_bytes(noise(seed).media.content)
+    options = {"out": tmp_path / "set", "country": "Kenya", "min_side": 1}
+    folkways.build("vqa", photos, **options)
+    (photos / "first.png").unlink()
+    (photos / "camera.dng").write_text("raw")
+    assert folkways.build("vqa", photos, **options).changes.removed == ["first.png"]
+
+    (photos / "second.png").write_text("damaged")
+    with pytest.raises(folkways.FolkwaysError, match=r"unreadable: second\.png"):
+        folkways.build("vqa", photos, **options)
+
+
+def test_a_photo_without_a_country_is_named(tmp_path):
+    photos = tmp_path / "photos"
+    photos.mkdir()
+    for seed, name in enumerate(("old", "new")):
+        (photos / f"{name}.png").write_bytes(noise(seed).media.content)
+    write_csv(photos / "metadata.csv", [{"file_name": "old.png", "country": "Kenya"}])
+    with pytest.raises(folkways.FolkwaysError, match=r"1 of its entries \(new\.png\)"):
+        folkways.build("vqa", photos, out=tmp_path / "set", min_side=1)

@@ -148,3 +148,22 @@ def test_check_names_the_fields_that_people_did_not_confirm(tmp_path, out):
     made.unconfirmed = {"facet": 2}
     (out / "card.json").write_text(made.model_dump_json(exclude={"path"}))
     assert problems_of("vqa", made)["unconfirmed"] == "People did not confirm facet in 2 items."
+
+
+def test_a_budget_runs_out_evenly(studio):
+    made = studio.build(customs(), price=(0, 0), picture_price=1, max_cost=4.5, concurrency=1)
+    assert made.cultures == {"Japan": 2, "Kenya": 2}
+    assert made.dropped_by_reason() == {"the generator was not asked": 8}
+
+
+@pytest.mark.parametrize(
+    ("reply", "flaw"),
+    [
+        ('{"follow": {"description": "A bow."}}', "'explanation' (Field required)"),
+        ("Here you are", "it is not a whole JSON object"),
+    ],
+)
+def test_a_malformed_draft_is_told_with_its_flaw(serve, out, reply, flaw):
+    options = {"model": "vllm/m", "base_url": serve(lambda call: reply).url}
+    made = folkways.build("norms", "starter", out=out, limit=1, **options)
+    assert flaw in made.dropped[0].detail

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, ValidationError
 
 from folkways.building.forecast import Forecast, made_up_picture
 from folkways.building.models import Role, helper_name, open_for_role, price_of_role
@@ -22,7 +22,7 @@ from folkways.core.hashing import derive_seed, digest
 from folkways.core.paths import expand_home
 from folkways.core.reply import Finish, Reply
 from folkways.core.request import Decoding, Part, Picture, Request
-from folkways.core.wording import valid_unicode
+from folkways.core.wording import shorten, valid_unicode
 from folkways.data.blank import is_blank
 from folkways.data.media import BytesMedia, FileMedia
 from folkways.data.tables.read import Table, read_table
@@ -31,7 +31,7 @@ from folkways.engine.cache import identity_of, request_key
 from folkways.engine.cost import PicturePrice
 from folkways.engine.embedding import embed
 from folkways.engine.engine import Engine
-from folkways.engine.scheduler import UNUSABLE, ReplyValidator
+from folkways.engine.scheduler import NOT_ASKED, UNUSABLE, ReplyValidator
 from folkways.loading.items import log_warnings, table_options
 from folkways.models.base import Model
 from folkways.storage.built_folder import BuiltFolder
@@ -44,6 +44,7 @@ from folkways.text.replies import without_reasoning
 
 _DECODER = json.JSONDecoder(strict=False)
 _DRAFT_TOKENS = 1024
+_QUOTED = 120  # the characters that the engine quotes of an unusable reply
 _RETAKE_TEMPERATURE = 0.7  # a greedy writer would mostly repeat itself
 # A card is published, so it gets no server's address or request fields.
 _IDENTITY_ON_CARD = ("spec", "revision", "adapter")
@@ -279,10 +280,15 @@ class BuildContext:
             self._engine.budget.known_cost = price.each if isinstance(price, PicturePrice) else None
             model = self.model(role)
             total = len(requests)
+            if self._config.cost.max_cost is not None:
+                requests = {name: requests[name] for name in self.targets.in_turns(requests)}
             replies = self._engine.ask(model, requests.items(), total, label, price, validator)
         for name, reply in replies:
             if reply.finish is Finish.ERROR:
-                self.drop(name, f"the {role} failed", reply.reason or "", is_error=True)
+                outcome = (
+                    "was not asked" if (reply.reason or "").startswith(NOT_ASKED) else "failed"
+                )
+                self.drop(name, f"the {role} {outcome}", reply.reason or "", is_error=True)
                 if (reply.reason or "").startswith(UNUSABLE):
                     self.top_up.failed(name)
             # A transcript may well hold the words of a refusal.
@@ -312,10 +318,13 @@ class BuildContext:
             guess: Makes up a usual object for a name, for a dry run to go on with.
         """
 
+        flaws: dict[str, str] = {}  # by the reply, as a failure quotes it
+
         def is_usable(reply: Reply) -> bool:
             try:
                 read(_first_json_object(reply.text))
-            except (ValueError, RecursionError):
+            except (ValueError, RecursionError) as error:
+                flaws[shorten(reply.text, _QUOTED)] = _flaw(error)
                 return _is_declined(reply)  # a refusal is final, and `ask` drops it
             return True
 
@@ -333,7 +342,12 @@ class BuildContext:
         validator = ReplyValidator(is_usable, self.prompts.fill("reminder"))
         as_text = (lambda name: json.dumps(guess(name))) if guess else None
         replies = self.ask("writer", "Drafting", requests, validator, as_text)
-        return {name: read(_first_json_object(reply.text)) for name, reply in replies}
+        drafts = {name: read(_first_json_object(reply.text)) for name, reply in replies}
+        for one in self.folder.card.dropped:
+            failure, _, text = one.detail.partition(": ")
+            if failure.startswith(UNUSABLE) and text in flaws:
+                one.detail = f"{failure}: {flaws[text]}: {text}"
+        return drafts
 
     def draw(self, asked: Mapping[str, Sequence[Part]]) -> dict[str, FileMedia]:
         """Have the generator draw each prompt, and return the files by name.
@@ -428,6 +442,16 @@ class BuildContext:
         return reply if reply and not model.doubts(request, reply) else None
 
 
+def _flaw(error: Exception) -> str:
+    """Say what is wrong with a draft."""
+    if isinstance(error, ValidationError):
+        first = error.errors()[0]
+        return " ".join([*(f"'{name}'" for name in first["loc"]), f"({first['msg']})"])
+    if isinstance(error, json.JSONDecodeError | RecursionError):
+        return "it is not a whole JSON object"
+    return shorten(str(error))
+
+
 def _is_declined(reply: Reply) -> bool:
     if reply.finish in (Finish.BLOCKED, Finish.REFUSED):
         return True
@@ -438,7 +462,9 @@ def _is_declined(reply: Reply) -> bool:
 def _first_json_object(reply: str) -> dict[str, Any]:
     """Parse the first JSON object of a reply, whatever prose or fence stands around it."""
     text = without_reasoning(reply) or ""
-    found, _ = _DECODER.raw_decode(text, text.index("{"))
+    found, _ = _DECODER.raw_decode(text, max(text.find("{"), 0))
+    if not isinstance(found, dict):
+        raise ValueError("it is not a JSON object")
     # An escape may stand for half a surrogate pair, which could not be written to a file.
     repaired = json.loads(valid_unicode(json.dumps(found, ensure_ascii=False)))
     return {key.strip().lower(): value for key, value in repaired.items()}

@@ -14,12 +14,15 @@ Name = TypeVar("Name")
 def select_countries(named: Mapping[Name, str | None], build: BuildContext) -> dict[Name, str]:
     """Give the country of each thing to build from, given the one that the source names for it."""
     wanted = {country.casefold(): country for country in build.countries}
-    if len(wanted) <= 1 or not any(named.values()):
+    if len(wanted) == 1 or not any(named.values()):
         named = {name: country or build.require_country() for name, country in named.items()}
-    if unnamed := sum(not country for country in named.values()):
+    if unnamed := [name for name, country in named.items() if not country]:
+        files = listing(name for name in unnamed if isinstance(name, str))
+        other = ", as --country names several" if wanted else ", or give theirs with --country NAME"
         raise InputError(
-            f"{build.source.name} names no country for {unnamed:,} of its entries, and --country "
-            "names several. Fill in the column country."
+            f"{build.source.name} names no country for {len(unnamed):,} of its entries"
+            + (f" ({files})" if files else "")
+            + f". Fill in the column country{other}."
         )
     found = {name: country for name, country in named.items() if country}
     if not wanted:

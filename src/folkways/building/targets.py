@@ -1,7 +1,7 @@
 """What a build sets out to make for each culture, and how much of that the set holds."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 from folkways.storage.card import Dropped, Yield
 from folkways.storage.data_folder import Row, culture_of
@@ -32,6 +32,16 @@ class Targets:
         found = self._cultures.get(name) or self._cultures.get(name.rpartition(" #")[0])
         start = name.partition(": ")[0]
         return found or (start if start in self._labels else None)
+
+    def in_turns(self, names: Iterable[str]) -> list[str]:
+        """Order requests so that a budget runs out evenly: two of each culture, as twins are."""
+        met: Counter[str | None] = Counter()
+        turns = {}
+        for name in names:
+            culture = self.culture(name)
+            turns[name] = met[culture] // 2
+            met[culture] += 1
+        return sorted(turns, key=turns.__getitem__)
 
     def yields(
         self,

@@ -19,8 +19,10 @@ def print_data_set(out: Console, made: DataSet) -> None:
     elif made.cultures:
         print_table(out, ["culture", "items"], made.cultures.items())
     for reason, number in made.dropped_by_reason().items():
-        names = [shorten(dropped.what) for dropped in made.dropped if dropped.reason == reason]
-        out.print(f"Left out, {reason}: {number:,} ({listing(names, _NAMES_SHOWN)})")
+        names = [dropped.what for dropped in made.dropped if dropped.reason == reason]
+        out.print(f"Left out, {reason}: {number:,} ({_some(names)})")
+    if waiting := sum(one.items + one.short - one.target for one in made.yields if one.short):
+        out.print(f"In the set with a placeholder for the lost draft: {waiting:,}")
     if made.changes:
         _print_changes(out, made.changes)
     state = "validated by people" if made.validated else "not validated by people"
@@ -43,11 +45,16 @@ def print_build_dry_run(out: Console, plan: BuildDryRun) -> None:
     print_table(out, ["culture", "items", "drafts", "pictures", "cached", "cost"], rows)
     out.print(f"Nothing was asked or written. A build would send {count(plan.to_ask, 'request')}.")
     if plan.estimated_cost is not None:
-        out.print(
-            f"That costs about {plan.estimated_cost:,.2f}, or {plan.highest_cost:,.2f} if every "
-            "draft reaches its token limit."
-        )
+        at_most = f", or {plan.highest_cost:,.2f} if every draft reaches its token limit"
+        out.print(f"That costs about {plan.estimated_cost:,.2f}{at_most if plan.drafts else ''}.")
     warn(plan.warnings)
+
+
+def _some(names: list[str]) -> str:
+    """List the first few names, in quotes if any holds a comma."""
+    short = [shorten(name) for name in names]
+    has_comma = any("," in name for name in short[:_NAMES_SHOWN])
+    return listing((f"'{name}'" if has_comma else name for name in short), _NAMES_SHOWN)
 
 
 def _print_changes(out: Console, changes: Changes) -> None:
@@ -61,7 +68,7 @@ def _print_changes(out: Console, changes: Changes) -> None:
         ("Changed both by you and by the source", conflicts),
     ):
         if names:
-            out.print(f"{title}: {len(names):,} ({listing(map(shorten, names), _NAMES_SHOWN)})")
+            out.print(f"{title}: {len(names):,} ({_some(names)})")
     out.print(f"Built as before: {changes.unchanged:,}. card.json lists the changes in full.")
 
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
@@ -94,11 +95,12 @@ class BuiltFolder(DataFolder):
         if not self._knows_what_was_built:
             self._take_as_built()
         self._read_review()  # again, as the user may have gone on while the models worked
+        rows = reviewed(self._built, ledger.review, together)
         if self._is_rebuild:
-            changes = list_changes(ledger.built, self._built, ledger.review)
+            changes = list_changes(ledger.built, self._built, ledger.review, by_id(rows))
             if changes != Changes(unchanged=changes.unchanged):
                 self.card.changes = changes
-        return reviewed(self._built, ledger.review, together)
+        return rows
 
     def save(self, rows: Sequence[Row], answered: Collection[str]) -> None:
         """Write the rows that `merge` gave, with the ledger and the card."""
@@ -122,7 +124,9 @@ class BuiltFolder(DataFolder):
         is_same_set = self._stored is not None and not self._differences(self._stored)
         if is_same_set and (self.path / TABLE).is_file():
             self._recall()
-        if self._is_rebuild and not self._overwrite:
+        # Another set is refused as such, which says more than that its table was edited.
+        is_another_set = self._stored is not None and not is_same_set
+        if (self._is_rebuild or is_another_set) and not self._overwrite:
             names = [name for name in names if name != TABLE]
         super()._claim(names)
 
@@ -203,7 +207,7 @@ class BuiltFolder(DataFolder):
             )
 
     def _differences(self, stored: Card) -> list[str]:
-        """A set may grow by further countries or a higher --limit, and is still the same."""
+        """A set that grows by further countries, or a higher --limit or --size, is the same."""
         differing = [
             name
             for name in super()._differences(stored)
@@ -235,7 +239,8 @@ class BuiltFolder(DataFolder):
             raise InputError(f"{has} that share no picture with these. {REMEDY}")
         # In a source that was edited, what is gone may well have been taken out on purpose.
         is_repeat = self.ledger.takes == self._takes_before and all(
-            self.card.recipe.get(name) == stored.recipe.get(name) for name in ("country", "limit")
+            self.card.recipe.get(name) == stored.recipe.get(name)
+            for name in ("country", "limit", "size")
         )
         rejected = set(self.ledger.review.rejected)
         wanted = [row for row in before if id_of(row) not in rejected]
@@ -253,12 +258,23 @@ class BuiltFolder(DataFolder):
         for one in self.card.dropped:
             is_new = one.is_mishap and (one.what, one.reason) not in known
             # A request that is asked for the first time can take nothing away.
-            if is_new and (not answered or one.what in answered or one.reason == UNREADABLE):
+            was_of_use = not answered or one.what in answered
+            if is_new and (
+                self._may_have_used(one.what) if one.reason == UNREADABLE else was_of_use
+            ):
                 return f" ({one.reason}: {one.detail or one.what})"
         earlier = read_origin(self.path)
         if earlier and self._origin.unreachable > earlier.unreachable:
             return " (a part of the source cannot be reached)"
         return ""
+
+    def _may_have_used(self, file: str) -> bool:
+        """Whether an earlier build may have drawn on a file. It errs towards yes."""
+        ledger = self.ledger
+        if ledger.released or not ledger.built:
+            return True
+        remembered = json.dumps([ledger.built, ledger.choices], ensure_ascii=False)
+        return all(word in remembered for word in re.findall(r"[A-Za-z0-9]+", Path(file).stem))
 
 
 def _has_ids(rows: Sequence[Row]) -> bool:
@@ -269,6 +285,10 @@ def _has_ids(rows: Sequence[Row]) -> bool:
 def _is_wider(setting: str, now: object, before: object) -> bool:
     if setting == "limit" and isinstance(before, int):
         return now is None or (isinstance(now, int) and now > before)
+    if setting == "size" and isinstance(before, int):
+        return isinstance(now, int) and now > before
+    if setting == "country" and before and not now:
+        return True
     if setting == "country" and before and isinstance(now, list):
         return set(before if isinstance(before, list) else [before]) <= set(now)
     return False

@@ -107,11 +107,16 @@ def reviewed(built: Sequence[Row], review: Review, together: Sequence[str]) -> l
     return list((kept | by_id(review.own)).values())
 
 
-def list_changes(before: Sequence[Row], after: Sequence[Row], review: Review) -> Changes:
-    """Compare what two builds made, and find where that meets the user's edits."""
+def list_changes(
+    before: Sequence[Row], after: Sequence[Row], review: Review, kept: Collection[str]
+) -> Changes:
+    """Compare what two builds made, and find where that meets the user's edits.
+
+    `kept` names the items that the review leaves in the set.
+    """
     old = by_id(before)
     new = by_id(after)
-    rejected = set(review.rejected)
+    rejected = set(review.rejected) | new.keys() - kept
     changes = Changes(
         added=[name for name in new if name not in old and name not in rejected],
         removed=[name for name in old if name not in new and name not in rejected],

@@ -83,3 +83,11 @@ def test_max_side_reaches_a_local_model_that_recognises(
     options = {"model": "hf/./local", "embedder": "none", "max_side": 256}
     folkways.build("values", people_and_places, out=out, **options)
     assert (limits, warned()) == ([256], [])
+
+
+def test_one_picture_for_several_contexts_makes_no_set(serve, people_and_places, out):
+    notice = base64.b64encode(noise(1).media.content).decode()
+    server = serve(lambda call: Response({"data": [{"b64_json": notice}]}))
+    options = {"generator": "openai/g", "generator_base_url": server.url, "embedder": "none"}
+    with pytest.raises(folkways.FolkwaysError, match="same picture came for several contexts"):
+        folkways.build("values", people_and_places, out=out, retries=0, limit=1, **options)

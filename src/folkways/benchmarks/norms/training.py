@@ -1,9 +1,11 @@
 """Single pictures to train on, and the answer that `train` teaches for each."""
 
+import heapq
 import math
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import chain, count, cycle, islice, takewhile
 
 from folkways.benchmarks.norms.labels import LABELS
 from folkways.benchmarks.norms.rendering import ImageSpec, choose_method, render
@@ -26,7 +28,7 @@ from folkways.training.target import TrainingTarget
 
 
 def build_training(build: BuildContext) -> list[Row]:
-    """Make single pictures, each with its reason: some of each norm, or --size in all."""
+    """Make single pictures, each with its reason, and as many for one country as for another."""
     method = choose_method(build)
     norms = read_norms(build)
     if method == "edit":
@@ -39,10 +41,7 @@ def build_training(build: BuildContext) -> list[Row]:
         planned, size = _as_released(shuffled, size, build)
         taught = {spec.norm_key for spec in planned.values()}
         shuffled = {key: rows for key, rows in shuffled.items() if key not in taught} or shuffled
-    if build.settings.size or build.released:
-        further = _balanced_specs(shuffled, size, build)
-    else:
-        further = _specs_of_each_norm(shuffled, build)
+    further = _balanced_specs(shuffled, size, build)
     planned |= {content_id(spec.name): spec for spec in further}
 
     specs = {}
@@ -63,26 +62,6 @@ def build_training(build: BuildContext) -> list[Row]:
 
 def _spec(variant: NormScenes, label: str, copy: int) -> ImageSpec:
     return ImageSpec(variant, label, f"{variant.name}, picture {copy + 1} of {label}")
-
-
-def _specs_of_each_norm(norms: Mapping[str, list[Row]], build: BuildContext) -> Iterator[ImageSpec]:
-    """Give each norm three pictures for each of --per-source, whatever other norms there are."""
-    per_source = build.settings.per_source
-    written = write_scenes(norms, dict.fromkeys(norms, per_source), build)
-    for key, rows in norms.items():
-        scenes = [(variant, label) for variant in written.get(key, []) for label in variant.scenes]
-        wanted = len(LABELS) * per_source
-        if build.settings.model:
-            build.targets.add(key, rows[0]["country"], LABELS * per_source)
-            wanted = len(scenes)
-        else:
-            scenes.sort(key=lambda scene: build.seed(scene[0].name, scene[1]))
-        for at in range(wanted):
-            copy, place = divmod(at, len(scenes))
-            variant, label = scenes[place]
-            if not build.settings.model:
-                build.targets.add(key, rows[0]["country"], [label])
-            yield _spec(variant, label, copy)
 
 
 def _as_released(
@@ -119,52 +98,94 @@ def _as_released(
     return specs, max(size - len(specs) - (0 if state["is topped up"] else lost), 0)
 
 
-def _variants_wanted(norms: Mapping[str, list[Row]], size: int) -> dict[str, int]:
+def _variants_wanted(
+    norms: Mapping[str, list[Row]], size: int, build: BuildContext
+) -> dict[str, int]:
     """Count the variants to write of each norm, so that every country gets the same number.
 
-    Where they do not divide evenly, a country's first norms get one more.
+    A norm keeps those of earlier builds. Each further one goes to the norm that has the fewest.
     """
-    norms_in = Counter(rows[0]["country"] for rows in norms.values())
-    per_country = math.ceil(size / max(len(norms_in), 1) / len(LABELS))
-    wanted = {}
-    seen: Counter[str] = Counter()
+    earlier = build.choices("variants")
+    wanted = {key: earlier.get(key, 0) for key in norms}
+    keys_in: dict[str, list[str]] = {}
     for key, rows in norms.items():
-        country = rows[0]["country"]
-        each, remainder = divmod(per_country, norms_in[country])
-        wanted[key] = each + 1 if seen[country] < remainder else each
-        seen[country] += 1
+        keys_in.setdefault(rows[0]["country"], []).append(key)
+    for keys in keys_in.values():
+        share = math.ceil(size / len(keys_in) / len(LABELS))
+        queue = [(wanted[key], at, key) for at, key in enumerate(keys)]
+        heapq.heapify(queue)
+        for _ in range(share - sum(wanted[key] for key in keys)):
+            _, at, key = queue[0]
+            wanted[key] += 1
+            heapq.heapreplace(queue, (wanted[key], at, key))
+    earlier.update(wanted)
     return wanted
 
 
 def _balanced_specs(
     norms: Mapping[str, list[Row]], size: int, build: BuildContext
-) -> Iterator[ImageSpec]:
-    """Choose `size` scenes to render.
+) -> list[ImageSpec]:
+    """Choose the scenes to render, beginning with those that earlier builds chose.
 
-    Countries take turns. Each gives its rarest label so far, from the next variant that has it.
+    Countries take turns until each has its share of `size`. Each gives its rarest label so far.
     """
+    written = write_scenes(norms, _variants_wanted(norms, size, build), build)
     available: dict[str, dict[str, list[NormScenes]]] = {}  # by country, then by label
-    for variants in write_scenes(norms, _variants_wanted(norms, size), build).values():
-        for variant in variants:
-            for label in variant.scenes:
-                by_label = available.setdefault(variant.norm["country"], {})
-                by_label.setdefault(label, []).append(variant)
+    for variant in chain.from_iterable(written.values()):
+        for label in variant.scenes:
+            by_label = available.setdefault(variant.norm["country"], {})
+            by_label.setdefault(label, []).append(variant)
 
     countries = sorted({rows[0]["country"] for rows in norms.values()})
+    turns = list(islice(cycle(countries), size))
+    shares = Counter(turns)
     taken_in = {country: Counter[str]() for country in countries}
     taken_overall: Counter[str] = Counter()
-    for index in range(size):
-        country = countries[index % len(countries)]
-        taken = taken_in[country]
-        labels = available.get(country, LABELS)
-        label = min(labels, key=lambda name: (taken[name], taken_overall[name], name))
+    specs: dict[str, ImageSpec] = {}
+
+    def take(country: str, label: str, spec: ImageSpec | None) -> None:
         build.targets.add(country, country, [label])
-        if country in available:
-            candidates = available[country][label]
-            copy, place = divmod(taken[label], len(candidates))
-            yield _spec(candidates[place], label, copy)
-        taken[label] += 1
+        taken_in[country][label] += 1
         taken_overall[label] += 1
+        if spec:
+            specs[spec.name] = spec
+
+    earlier = build.choices("training pictures")
+    may_exceed = not (build.settings.size or build.released)
+    for spec in _chosen_before(written, earlier, build):
+        country = spec.variant.norm["country"]
+        if may_exceed or taken_in[country].total() < shares[country]:
+            take(country, spec.label, spec)
+
+    offers = {
+        (country, label): _copies(variants, label)
+        for country, by_label in available.items()
+        for label, variants in by_label.items()
+    }
+    for country in turns:
+        taken = taken_in[country]
+        if taken.total() < shares[country]:
+            labels = available.get(country, LABELS)
+            label = min(labels, key=lambda name: (taken[name], taken_overall[name], name))
+            unused = (one for one in offers.get((country, label), ()) if one.name not in specs)
+            take(country, label, next(unused, None))
+    earlier.update(dict.fromkeys(map(content_id, specs), True))
+    return list(specs.values())
+
+
+def _copies(variants: Sequence[NormScenes], label: str) -> Iterator[ImageSpec]:
+    """Offer a picture of each variant, then a second one of each, and so on."""
+    return (_spec(variant, label, copy) for copy in count() for variant in variants)
+
+
+def _chosen_before(
+    written: Mapping[str, list[NormScenes]], ids: Container[str], build: BuildContext
+) -> Iterator[ImageSpec]:
+    """With a writer, a scene's second picture only fills in for a lost draft, which may come."""
+    for variant in chain.from_iterable(written.values()):
+        for label in variant.scenes:
+            copies = islice(_copies([variant], label), 1 if build.settings.model else None)
+            yield from takewhile(lambda spec: content_id(spec.name) in ids, copies)
 
 
 def _options(config: RecipeConfig) -> list[str]:

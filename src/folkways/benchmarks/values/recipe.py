@@ -105,6 +105,7 @@ def _make_whole_sets(
     """Try each picture until it passes or --retries runs out. Drop each set that lacks one."""
     passed: dict[str, Attempt] = {}
     failures: dict[str, str] = {}
+    made: list[Attempt] = []
     for retry in range(1 + build.settings.retries):
         missing = [placement for placement in placements if placement.id not in passed]
         attempts = _attempts(missing, backgrounds, retry, build)
@@ -112,6 +113,10 @@ def _make_whole_sets(
         similar = [one for one in attempts if one.placement.id not in failed]
         failed |= _check_recognition(similar, backgrounds, build)
         passed |= {one.placement.id: one for one in attempts if one.placement.id not in failed}
+        made += attempts
+        for name in _with_repeated_picture(passed, made, build):
+            del passed[name]
+            failed[name] = "the same picture came for several contexts"
         failures |= failed
 
     # A failed request, named "ID #...", is no loss if a later one made it good.
@@ -127,6 +132,23 @@ def _make_whole_sets(
         why = failures.get(placement.id, "no picture was made")
         build.drop(set_name, "the set is not whole", f"{placement.context}: {why}")
     return [passed[one.id] for one in placements if one.set_name not in incomplete]
+
+
+def _with_repeated_picture(
+    passed: Mapping[str, Attempt], made: Sequence[Attempt], build: BuildContext
+) -> list[str]:
+    """Name the placements whose picture came for several contexts, as a service's notice does."""
+    if not build.has_generator:
+        return []
+    contexts: dict[str, set[str]] = {}
+    for attempt in made:
+        contexts.setdefault(attempt.picture.name, set()).add(attempt.placement.context)
+    held = {(row["id"], row["file_name"]) for row in build.earlier_rows}
+    return [
+        name
+        for name, attempt in passed.items()
+        if len(contexts[attempt.picture.name]) > 1 and (name, attempt.picture.name) not in held
+    ]
 
 
 def _row(attempt: Attempt, person_image: str) -> Row:
