@@ -90,11 +90,10 @@ def _print_cultures(out: Console, cultures: list[CultureStatus]) -> None:
 
 
 def _print_raters(out: Console, raters: list[RaterStatus]) -> None:
-    header = ["rater", "participant", "culture", "ratings", "agreement", "gold", "to rate"]
+    header = ["rater", "culture", "ratings", "agreement", "gold", "to rate"]
     rows = [
         [
             row.rater,
-            row.participant or "",
             row.culture,
             row.ratings,
             percent(row.agreement),
@@ -104,3 +103,6 @@ def _print_raters(out: Console, raters: list[RaterStatus]) -> None:
         for row in raters
     ]
     print_table(out, header, rows)
+    # In one table, a terminal would break the names and ids that `rate withdraw` needs whole.
+    if participants := [[row.rater, row.participant] for row in raters if row.participant]:
+        print_table(out, ["rater", "participant"], participants)

@@ -12,18 +12,23 @@ from folkways.core.errors import InputError, unknown
 from folkways.core.paths import expand_home
 from folkways.core.request import Media
 from folkways.core.wording import listing
+from folkways.data.dataset import sample_clusters
 from folkways.data.tables.encoding import read_text
 from folkways.data.tables.schema import YES_NO, Column
 from folkways.loading.items import load_items, unused_by_source, unused_by_task
 from folkways.loading.tasks import open_task
 from folkways.rating.create import claim_output, create_study
+from folkways.rating.form import RATERS
 from folkways.rating.forms import REPLIES, find_form
+from folkways.rating.rejections import without_rejected
 from folkways.rating.reply_sample import draw_replies, find_pictures
 from folkways.rating.store import PLACE, Settings
+from folkways.stats.measure import CLUSTER
 from folkways.storage.card import Card, read_card
 from folkways.storage.data_folder import Row
 from folkways.storage.folder import read_run, stored_record
 from folkways.storage.lock import locked
+from folkways.storage.review import REJECTED
 from folkways.tasks.registry import task_names
 
 _GOLD = Column("gold", "label", labels=YES_NO)
@@ -87,12 +92,21 @@ def _items(name: str, config: DataConfig) -> Content:
         for column in task.columns
     ]
     columns.append(_GOLD)
-    dataset = load_items(task, config, needs_media=True, columns=columns).selected
+    # The sample is drawn last, so that rejected items take no places in it.
+    unlimited = config.model_copy(update={"sample": SampleConfig()})
+    dataset = load_items(task, unlimited, needs_media=True, columns=columns).selected
+    card = read_card(dataset.source.folder) if dataset.source.folder else None
+    if card:
+        dataset, card = without_rejected(dataset, card, form(RATERS))
+    if limit := config.sample.limit:
+        culture = task.layout.culture
+        drawn = sample_clusters(dataset.frame, CLUSTER, culture, limit, config.sample.seed)
+        dataset = dataset.keep(drawn)
     warn_unused(config.given_among(unused_by_source(dataset.source) | unused_by_task(task)))
 
     implied = {"id", *form.derived_columns}
-    names = [name for name in dataset.frame.columns if name in dataset.given | implied]
-    card = read_card(dataset.source.folder) if dataset.source.folder else None
+    given = dataset.given - {REJECTED} if card else dataset.given
+    names = [name for name in dataset.frame.columns if name in given | implied]
     known = {column.name for column in columns} | implied | {"language", "parallel"}
     further = [name for name in names if name not in known]
     if further and not card:

@@ -195,6 +195,10 @@ class Form(ABC):
             return Decision("dropped", wanted, reason="too few raters confirmed it")
         return Decision("open", wanted)
 
+    def wanted_later(self, rows: Sequence[Row], ratings: Sequence[Rating]) -> int:
+        """Count the raters that an open unit will want in its later stages. By default, none."""
+        return 0
+
     def edits(self, rows: Sequence[Row], rating: Rating) -> list[bool]:
         """Say, for each field that a model drafted, whether the rater changed it.
 

@@ -81,10 +81,10 @@ def joining_routes(study: Study, pages: Pages) -> APIRouter:
             return welcome_page(request, posted)
         throttle.admit(_address(request))
 
-        participant = request.query_params.get(_PARTICIPANT, "")
+        participant = _participant(request)
         # A culture is typed only where the study has none to choose from.
         typed_culture = "" if study.cultures else culture
-        if len(participant) > LONGEST_NAME or len(typed_culture) > LONGEST_NAME:
+        if len(participant or "") > LONGEST_NAME or len(typed_culture) > LONGEST_NAME:
             raise RefusedError(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, "too_large")
         if not (culture and posted.get("consent")):
             return welcome_page(request, posted, fault="must_consent")
@@ -92,7 +92,7 @@ def joining_routes(study: Study, pages: Pages) -> APIRouter:
             return welcome_page(request, posted, fault="other_culture")
 
         language = pages.language(request)
-        rater = study.join(culture, language, participant or None, visit_of(request, posted))
+        rater = study.join(culture, language, participant, visit_of(request, posted))
         if rater is None:
             raise RefusedError(HTTPStatus.CONFLICT, "withdrawn")
         return to_own_page(rater)
@@ -123,7 +123,7 @@ def _returning_rater(study: Study, request: Request) -> Rater | None:
 
     A browser in which someone failed or withdrew starts nobody else.
     """
-    participant = request.query_params.get(_PARTICIPANT) or None
+    participant = _participant(request)
     if named := study.participant(participant):
         return named
     token = request.cookies.get(cookie_name(study), "")
@@ -133,6 +133,13 @@ def _returning_rater(study: Study, request: Request) -> Rater | None:
     if rater and (participant is None or study.has_failed(rater)):
         return rater
     return None
+
+
+def _participant(request: Request) -> str | None:
+    """Read the participant's id. A link that did not pass through Prolific has a placeholder."""
+    given = request.query_params.get(_PARTICIPANT, "").strip()
+    is_placeholder = _PARTICIPANT in given.upper() or "{" in given
+    return given if given and not is_placeholder else None
 
 
 def _address(request: Request) -> str:

@@ -27,6 +27,8 @@ _HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "no-store",
 }
+# Back can show the reply to a post only from the browser's own store, and else shows an error.
+_HEADERS_AFTER_POST = _HEADERS | {"Cache-Control": "private, no-cache"}
 _MEDIA_TYPES = {".webp": "image/webp", ".mp4": "video/mp4"}
 _POSTER_SIDE = 480
 
@@ -76,7 +78,8 @@ class Pages:
             most_characters=MOST_CHARACTERS,
             **values,
         )
-        return HTMLResponse(page, status, _HEADERS)
+        headers = _HEADERS_AFTER_POST if request.method == "POST" else _HEADERS
+        return HTMLResponse(page, status, headers)
 
     def redirect(self, path: str) -> Response:
         return RedirectResponse(self.root + path, HTTPStatus.SEE_OTHER, _HEADERS)

@@ -7,7 +7,7 @@ from statistics import fmean, median
 import polars as pl
 
 from folkways.rating.decisions import Rated, decide_together
-from folkways.rating.form import Answers
+from folkways.rating.form import Answers, Form
 from folkways.rating.store import FLAG, SKIP
 from folkways.rating.study import Rater, Study
 from folkways.stats.reliability import fleiss_kappa, krippendorff_alpha, label_counts
@@ -122,19 +122,22 @@ def _left_for(raters: set[str], units: Sequence[Rated]) -> dict[str, int]:
     return {rater: len(wanting) - seen[rater] for rater in raters}
 
 
-def _shortfalls(raters: set[str], units: Sequence[Rated]) -> Iterator[int]:
+def _shortfalls(form: Form, raters: set[str], units: Sequence[Rated]) -> Iterator[int]:
     """For each open unit that wants more ratings than these raters can give, say how many more."""
     for rated in units:
+        if rated.decision.state != "open":
+            continue
         free = len(raters) - sum(rating.rater in raters for rating in rated.ratings)
-        if rated.decision.state == "open" and rated.decision.wanted > free:
-            yield rated.decision.wanted - free
+        wanted = rated.decision.wanted + form.wanted_later(rated.unit.rows, rated.counted)
+        if wanted > free:
+            yield wanted - free
 
 
 def _culture_status(
     study: Study, name: str, units: Sequence[Rated], labels: pl.DataFrame, able: set[str]
 ) -> CultureStatus:
     """`able` names the raters of this culture who may still be given work."""
-    shortfalls = list(_shortfalls(able, units))
+    shortfalls = list(_shortfalls(study.form, able, units))
     states = Counter(rated.decision.state for rated in units)
     decided = len(units) - states["open"]
     ratings = [(rated.unit, rating) for rated in units for rating in rated.counted]

@@ -8,7 +8,7 @@ from fastapi.responses import Response
 
 from folkways.core.errors import StorageError
 from folkways.core.hashing import digest
-from folkways.rating.form import Field
+from folkways.rating.form import Field, Rating
 from folkways.rating.guards import (
     MOST_CHARACTERS,
     SWITCH,
@@ -90,6 +90,8 @@ def rater_routes(study: Study, pages: Pages) -> APIRouter:
 
         if not throttle.allows(rater.token):
             return again(HTTPStatus.TOO_MANY_REQUESTS, "too_frequent")
+        if study.is_ended:
+            return again(HTTPStatus.CONFLICT, "ended_unsaved")
         unit = assignment.unit
         stage = posted.get("action", "")
         if stage in (SKIP, FLAG):
@@ -128,12 +130,14 @@ def rater_routes(study: Study, pages: Pages) -> APIRouter:
         posted = await read_form(request)
         key = posted.get("unit", "")
         assignment = study.assignment(rater, key)
-        if assignment is None and study.has_rated(rater, key):
-            return pages.redirect(f"/r/{token}")  # the same page was sent twice
+        if assignment is None and (saved := study.rating_by(rater, key)):
+            if SWITCH in posted or _is_repeat(saved, posted):
+                return pages.redirect(f"/r/{token}")
+            return pages.render(request, "message", key="already_saved")
 
         # The stage differs on a page that was opened before someone else moved the unit on.
         is_stale = assignment is None or posted.get("stage", "") not in ("", assignment.stage)
-        if assignment is None or is_stale or study.is_ended:
+        if assignment is None or is_stale:
             throttle.admit(token)
             raise RefusedError(HTTPStatus.CONFLICT, "not_yours")
         if SWITCH in posted:
@@ -167,6 +171,14 @@ def _why_done(study: Study, rater: Rater) -> str:
     if study.is_ended:
         return "ended"
     return "nothing_now" if study.is_wanted(rater) else "nothing_left"
+
+
+def _is_repeat(saved: Rating, posted: dict[str, str]) -> bool:
+    """Tell a page that was sent twice from one on which the rater has changed their mind."""
+    action = posted.get("action")
+    if action in (SKIP, FLAG) or saved.stage in (SKIP, FLAG):
+        return action == saved.stage
+    return all(posted.get(name, "") == answer for name, answer in saved.answers.items())
 
 
 def _reason_field(assignment: Assignment) -> str:

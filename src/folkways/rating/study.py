@@ -217,8 +217,11 @@ class Study:
         stage = found[0]["stage"]
         return Assignment(unit, stage, self.form.blocks(unit.rows, stage, self.counted(unit)))
 
-    def has_rated(self, rater: Rater, key: str) -> bool:
-        return bool(self.store.units(f"key = ? AND NOT {_UNSEEN_BY}", key, rater.name))
+    def rating_by(self, rater: Rater, key: str) -> Rating | None:
+        """Find what a rater sent about the unit of this key, be it a skip or a flag."""
+        units = self.store.units("key = ?", key)
+        ratings = (rating for unit in units for rating in self.store.ratings(unit))
+        return next((rating for rating in ratings if rating.rater == rater.name), None)
 
     def submit(self, rater: Rater, unit: Unit, stage: str, answers: Answers) -> None:
         """Store a rating. It ends the lease in the same step, so a repeat stores nothing."""

@@ -109,6 +109,9 @@ class QuestionForm(Form):
                 row = row | {"rejected_answers": row["answers"]}
         return Decision("kept", wanted, [row | {"answers": agreed}])
 
+    def wanted_later(self, rows: Sequence[Row], ratings: Sequence[Rating]) -> int:
+        return RATERS if self.stage(rows, ratings) == WRITE else 0
+
     def unconfirmed(self, kept: Sequence[Row]) -> list[str]:
         """A facet is the word of the source or of one writer, and nobody else is asked."""
         return super().unconfirmed(kept) + ["facet" for row in kept if row.get("facet")]
