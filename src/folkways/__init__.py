@@ -3,11 +3,12 @@
 The names here and in `folkways.plugins` are the public interface. All else is internal.
 """
 
-from folkways.api.build import build, train
+from folkways.api.build import build
 from folkways.api.cache import cache, prompts
 from folkways.api.evaluate import audit, demo, run, score
 from folkways.api.rate import rate
 from folkways.api.results import compare, report
+from folkways.api.train import train
 from folkways.api.validate import agreement, check, judge
 from folkways.core.errors import FolkwaysError, InputError, ModelError, StorageError
 from folkways.core.metric import Metric

@@ -24,6 +24,9 @@ class AdapterInfo(BaseModel):
     """The pictures, by how they were made."""
     is_control: bool
     """Whether the labels were shuffled."""
+    seed: int | None = None
+    lineage: str | None = None
+    """A hash of all that decides the weights but the seed. Version 0.1 stored neither."""
 
 
 class Step(BaseModel):

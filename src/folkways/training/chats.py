@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import BinaryIO
 
 from folkways.config.groups import DataConfig
-from folkways.config.making import TRAINING_SET, BuildConfig, ExampleConfig
+from folkways.config.making import TRAINING_SET, BuildConfig
+from folkways.config.training import ExampleConfig
 from folkways.core.errors import InputError
 from folkways.core.paths import expand_home
 from folkways.loading.items import load_items

@@ -3,7 +3,7 @@
 import random
 from dataclasses import dataclass, replace
 
-from folkways.config.making import ExampleConfig
+from folkways.config.training import ExampleConfig
 from folkways.core.errors import InputError
 from folkways.core.request import Decoding, Request
 from folkways.data.dataset import Dataset, Item, sample_clusters

@@ -14,7 +14,7 @@ from accelerate import PartialState
 
 from folkways.config.base import Unused
 from folkways.config.groups import BackendConfig, DataConfig
-from folkways.config.making import TrainConfig
+from folkways.config.training import TrainConfig
 from folkways.core.errors import InputError
 from folkways.core.hashing import digest
 from folkways.core.wording import count, listing

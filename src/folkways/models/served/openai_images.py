@@ -38,6 +38,8 @@ class OpenAIImages(OpenAIModel):
         return self.send(path, request, {"prompt": request.texts[0], **fields}, files or None)
 
     def read(self, body: Any) -> list[Reply]:
+        if body["data"] == []:  # as some services answer a prompt that their filter stops
+            return [Reply("", Finish.BLOCKED, *self.usage(body), reason="no picture came")]
         picture = body["data"][0]
         if picture.get("url") and not picture.get("b64_json"):
             raise ModelError(f"{self.name} sends links, and not its pictures in base64.")
