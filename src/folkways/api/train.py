@@ -1,6 +1,8 @@
 """The function that tunes a model: `train`."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, Literal
 
 from folkways.api.documentation import command
 from folkways.api.types import Pairs, StrPath, Table
@@ -15,8 +17,10 @@ from folkways.storage.training_record import Trained
 def train(
     data: Table,
     *,
-    model: str,
-    out: StrPath,
+    model: str | None = None,
+    out: StrPath | None = None,
+    merge: StrPath | None = None,
+    export: StrPath | None = None,
     overwrite: bool = False,
     task: str = TRAINING_TASK,
     exclude: Table | Sequence[Table] = (),
@@ -34,6 +38,11 @@ def train(
     limit: int | None = None,
     seed: int = 0,
     max_side: int | None = None,
+    frames: int | None = None,
+    option_labels: Literal["letters", "numbers"] | None = None,
+    country: str | None = None,
+    language: str | None = None,
+    index_from: int | None = None,
     column: Pairs = (),
     label: Pairs = (),
     sheet: str | None = None,
@@ -43,10 +52,12 @@ def train(
     skip_missing: bool = False,
     allow_urls: bool = False,
     batch_size: int | None = None,
+    micro_batch_size: int | None = None,
+    trainer_options: str | Mapping[str, Any] | None = None,
     device: str | None = None,
     dtype: str | None = None,
     trust_remote_code: bool = False,
-) -> Trained:
+) -> Trained | Path:
     """Teach a local model the right answers of a data set, with LoRA.
 
     Repeat the same command to go on from the last checkpoint.
@@ -55,6 +66,8 @@ def train(
         data=data,
         model=model,
         out=out,
+        merge=merge,
+        export=export,
         overwrite=overwrite,
         task=task,
         exclude=exclude,
@@ -72,6 +85,11 @@ def train(
         limit=limit,
         seed=seed,
         max_side=max_side,
+        frames=frames,
+        option_labels=option_labels,
+        country=country,
+        language=language,
+        index_from=index_from,
         column=column,
         label=label,
         sheet=sheet,
@@ -81,13 +99,21 @@ def train(
         skip_missing=skip_missing,
         allow_urls=allow_urls,
         batch_size=batch_size,
+        micro_batch_size=micro_batch_size,
+        trainer_options=trainer_options,
         device=device,
         dtype=dtype,
         trust_remote_code=trust_remote_code,
     )
+    if config.export:
+        from folkways.training.chats import export_examples
+
+        return export_examples(config, config.export)
+    if model is None or config.out is None:
+        raise InputError("Name --model and --out, or --export FILE.jsonl for the chats alone.")
     if not model.startswith("hf/"):
         raise InputError(f"Only a local model can be trained, such as hf/ORG/NAME, not '{model}'.")
     require_extra("train", "Training")
     from folkways.training.run import train_model
 
-    return train_model(config)
+    return train_model(config, model, config.out)

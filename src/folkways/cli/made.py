@@ -1,5 +1,7 @@
 """Print what `build` and `train` made."""
 
+from pathlib import Path
+
 from rich.console import Console
 
 from folkways.cli.console import complain, decimals, print_table, warn
@@ -75,12 +77,17 @@ def _print_changes(out: Console, changes: Changes) -> None:
 def print_training(out: Console, trained: Trained) -> None:
     first = trained.history[0]
     last = trained.history[-1]
+    norms = f" of {count(len(trained.taught.norms), 'norm')}" if trained.taught.norms else ""
     out.print(
-        f"{count(last.step, 'step')} on {count(trained.examples, 'example')} of "
-        f"{count(len(trained.taught.norms), 'norm')}. The loss went from {first.loss:.3f} to "
-        f"{last.loss:.3f}."
+        f"{count(last.step, 'step')} on {count(trained.examples, 'example')}{norms}. The loss went "
+        f"from {first.loss:.3f} to {last.loss:.3f}."
     )
     if last.validation_loss is not None:
-        out.print(f"On norms that were held out it is {last.validation_loss:.3f}.")
-    path = trained.path if trained.path.is_absolute() else f"./{trained.path}"
-    out.print(f"Use it as --model hf/{path}. README.md there is its card.")
+        out.print(f"On the items that were held out it is {last.validation_loss:.3f}.")
+    out.print(f"Use it as --model {_spec(trained.path)}. README.md there is its card.")
+    if trained.merged:
+        out.print(f"Its whole weights are {_spec(trained.merged)}.")
+
+
+def _spec(folder: Path) -> str:
+    return f"hf/{folder}" if folder.is_absolute() else f"hf/./{folder}"

@@ -8,10 +8,22 @@ from folkways.tasks.registry import find_task
 from folkways.text.prompts import Prompts
 
 
-def open_task(name: str, prompts: Path | None = None, seed: int = 0) -> Task:
+def open_task(
+    name: str,
+    prompts: Path | None = None,
+    seed: int = 0,
+    frames: int | None = None,
+    option_labels: str | None = None,
+) -> Task:
     """Open a task for a command that runs no evaluation, so most settings keep their defaults."""
     task = find_task(name)
-    return task(TaskSettings(load_prompts(task.prompts, prompts), seed=seed))
+    settings = TaskSettings(
+        load_prompts(task.prompts, prompts),
+        frames=frames or task.defaults.frames or 0,
+        seed=seed,
+        option_labels=option_labels or "letters",
+    )
+    return task(settings)
 
 
 def load_prompts(built_in: str, changes: Path | None, wordings: int = 1) -> Prompts:

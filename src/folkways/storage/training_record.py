@@ -53,6 +53,8 @@ class Trained(TrainingRecord):
     """An adapter that was trained, with its record."""
 
     path: Path
+    merged: Path | None = None
+    """The folder of --merge."""
 
 
 def read_training(folder: Path) -> TrainingRecord | None:

@@ -11,6 +11,8 @@ from folkways.storage.training_record import Step, TrainingRecord
 CHART = "loss.svg"
 _MOST_COUNTRIES = 40
 _MOST_POINTS = 100
+_OF_ADAPTER = "load it with `peft.PeftModel.from_pretrained(base, FOLDER)`"
+_OF_MERGED = "give it to transformers or a server"
 # In pixels.
 _WIDTH = 560
 _HEIGHT = 240
@@ -29,44 +31,52 @@ class _Series(NamedTuple):
     points: list[_Point]
 
 
-def model_card(record: TrainingRecord, is_on_hub: bool) -> str:
-    """Write an adapter's README.md. `is_on_hub` says whether its base model is."""
+def model_card(record: TrainingRecord, is_on_hub: bool, is_merged: bool = False) -> str:
+    """Write the README.md of a tuned model. `is_on_hub` says whether its base model is."""
     adapter = record.taught
     steps = record.history[-1].step
-    countries = sorted({plain(country) for country, _ in adapter.norms})
-    sources = listing(f"{n:,} {plain(name)}" for name, n in adapter.sources.items())
     base = adapter.base.removeprefix("hf/").partition("@")[0]
 
     lines = ["---"]
     if is_on_hub:
         lines.append(f"base_model: {base}")
     lines += [
-        "library_name: peft",
+        f"library_name: {'transformers' if is_merged else 'peft'}",
         f"tags: [folkways, lora, {adapter.task}]",
         "---\n",
-        f"# A {adapter.task} adapter for {plain(base)}\n",
+        f"# A {adapter.task} adapter {'merged into' if is_merged else 'for'} {plain(base)}\n",
     ]
     if adapter.is_control:
         lines.append("**This is a control, trained on shuffled labels.**\n")
     lines += [
         f"LoRA on the language model, with loss on the answer only, for {count(steps, 'step')}.",
-        f"It saw {count(record.examples, 'example')} of {count(len(adapter.norms), 'norm')} "
-        f"({listing(countries, _MOST_COUNTRIES) or 'no norm was named'}). Pictures: {sources}.",
-        f"{record.validation_examples:,} examples of other norms were held out, and "
-        f"{record.excluded:,} were dropped as leaks.\n",
+        _what_it_saw(record),
         f"![The loss]({CHART})\n",
         "## Limits\n",
         "A falling loss does not show that it learned culture. It may have learned only these "
-        "norms, the look of these pictures, or which label is common. `folkways compare` of a "
+        "items, the look of these pictures, or which answer is common. `folkways compare` of a "
         "base and a tuned run tells those apart. A country is a coarse stand-in for a culture, "
         "and labels that a model wrote may be wrong or stereotyped.\n",
         "## Use\n",
-        "Pass the folder as `--model hf/./FOLDER`, or load it with "
-        "`peft.PeftModel.from_pretrained(base, FOLDER)`. The base model's licence applies.\n",
+        f"Pass the folder as `--model hf/./FOLDER`, or {_OF_MERGED if is_merged else _OF_ADAPTER}. "
+        "The base model's licence applies.\n",
         "## Settings\n",
         *(f"- {name}: {plain(str(value))}" for name, value in record.recipe.items()),
     ]
     return "\n".join(lines) + "\n"
+
+
+def _what_it_saw(record: TrainingRecord) -> str:
+    adapter = record.taught
+    seen = f"It saw {count(record.examples, 'example')}"
+    if adapter.norms:
+        countries = sorted({plain(country) for country, _ in adapter.norms})
+        seen += f" of {count(len(adapter.norms), 'norm')} ({listing(countries, _MOST_COUNTRIES)})"
+    sources = listing(f"{n:,} {plain(name)}" for name, n in adapter.sources.items())
+    return (
+        f"{seen}. Pictures: {sources}. {record.validation_examples:,} others were held out, "
+        f"and {record.excluded:,} were dropped as leaks.\n"
+    )
 
 
 def loss_chart(history: Sequence[Step]) -> str:
@@ -78,7 +88,7 @@ def loss_chart(history: Sequence[Step]) -> str:
         if entry.validation_loss is not None
     ]
     if validation:
-        series.append(_Series("unseen norms", "#b85c00", validation))
+        series.append(_Series("held-out items", "#b85c00", validation))
 
     highest = max(point.loss for line in series for point in line.points) or 1
     steps = history[-1].step

@@ -12,10 +12,12 @@ from folkways.storage.guard import Guard
 from folkways.storage.marks import Ownership, is_no_newer, ours_if
 from folkways.storage.training_record import TRAINING, TrainingRecord, read_training
 from folkways.training.card import CHART, loss_chart, model_card
+from folkways.training.checkpoints import checkpoints_in, remove_checkpoints
 
 WEIGHTS = "adapter_model.safetensors"
 ADAPTER = "adapter_config.json"
 _CHECKPOINT = "unfinished/checkpoint.pt"
+"""That of version 0.1. The trainer's are folders beside it."""
 _FILES = (WEIGHTS, ADAPTER, "README.md", CHART, TRAINING)
 _REMEDY = "Choose another --out, or pass --overwrite."
 
@@ -23,7 +25,8 @@ _REMEDY = "Choose another --out, or pass --overwrite."
 class AdapterFolder:
     def __init__(self, path: Path, overwrite: bool) -> None:
         self.path = path
-        self.checkpoint = path / _CHECKPOINT
+        self.old_checkpoint = path / _CHECKPOINT
+        self.checkpoints = self.old_checkpoint.parent
         self.scratch = path / ".folkways-scratch"
         """For what can be computed again. It goes when the training ends."""
         self._overwrite = overwrite
@@ -47,10 +50,15 @@ class AdapterFolder:
         self._guard.claim([*_FILES, _CHECKPOINT])
         if is_same:
             return stored
+        if stored is None and checkpoints_in(self.checkpoints):
+            raise InputError(
+                f"{self.checkpoints} holds another program's checkpoints. Move it away."
+            )
         if self._overwrite:
             return None
         if stored:
-            names = [n for n, value in record.recipe.items() if stored.recipe.get(n) != value]
+            every = record.recipe | stored.recipe
+            names = [name for name in every if stored.recipe.get(name) != record.recipe.get(name)]
             raise InputError(
                 f"{out} holds another training (it differs in: {listing(names)}). {_REMEDY}"
             )
@@ -61,11 +69,9 @@ class AdapterFolder:
     def begin(self, record: TrainingRecord) -> None:
         """Clear another training away, and mark the folder as this one's."""
         shutil.rmtree(self.scratch, ignore_errors=True)
+        remove_checkpoints(self.checkpoints)
         earlier = [name for name in (*_FILES, _CHECKPOINT) if name != TRAINING]
         self._guard.write({TRAINING: record.model_dump_json(indent=1)}, remove_first=earlier)
-
-    def save_checkpoint(self, content: Content) -> None:
-        self._guard.write({_CHECKPOINT: content})
 
     def finish(
         self, adapter: Mapping[str, Content], record: TrainingRecord, is_base_on_hub: bool
@@ -81,8 +87,9 @@ class AdapterFolder:
         self._guard.remove([_CHECKPOINT])
         self._guard.tidy()
         shutil.rmtree(self.scratch, ignore_errors=True)
+        remove_checkpoints(self.checkpoints)
         with suppress(OSError):
-            self.checkpoint.parent.rmdir()
+            self.checkpoints.rmdir()
 
     def _recognise(self, path: Path) -> Ownership:
         """Recognise the files of an adapter that has no manifest, by its record."""

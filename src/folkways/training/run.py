@@ -1,140 +1,134 @@
 """`train`: fit a LoRA adapter to a task's right answers, with the prompt that `run` uses."""
 
-import logging
 import math
-import os
 from collections import Counter
 from contextlib import nullcontext
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
-import polars as pl
-from accelerate import PartialState
+from accelerate.utils import patch_environment
 
-from folkways.config.base import Unused
-from folkways.config.groups import BackendConfig, DataConfig
+from folkways.config.groups import BackendConfig
 from folkways.config.training import TrainConfig
 from folkways.core.errors import InputError
 from folkways.core.hashing import digest
-from folkways.core.wording import count, listing
 from folkways.data.dataset import Dataset
 from folkways.loading.backends import model_settings
-from folkways.loading.items import load_items, unused_by_source
-from folkways.loading.leaks import find_leaks, has_norms, norms_of
-from folkways.loading.tasks import load_system_prompt, open_task
-from folkways.models.base import ModelSettings
+from folkways.loading.leaks import norms_of
+from folkways.loading.tasks import load_system_prompt
 from folkways.models.local.chat import LocalModel
+from folkways.storage.files import Content
 from folkways.storage.lock import locked
 from folkways.storage.training_record import AdapterInfo, Trained, TrainingRecord
 from folkways.storage.versions import versions
-from folkways.tasks.base import Task
-from folkways.tasks.registry import find_part
+from folkways.training.arguments import (
+    DEVICE_VARIABLE,
+    Schedule,
+    deciding_weights,
+    processes,
+    training_arguments,
+)
+from folkways.training.checkpoints import newest_whole, remove_checkpoints, upgrade_checkpoint
 from folkways.training.examples import make_examples, split
-from folkways.training.folder import AdapterFolder
-from folkways.training.trainer import Schedule, Trainer
+from folkways.training.folder import ADAPTER, WEIGHTS, AdapterFolder
+from folkways.training.material import Material, load_material
+from folkways.training.merging import MergedFolder
+from folkways.training.trainer import AnswerTrainer, fit, make_trainer
 
 _BATCH_SIZE = 8
+_PICTURES_A_PASS = 8
 
 
-def train_model(config: TrainConfig) -> Trained:
-    task = open_task(config.task, config.examples.prompts, config.dataset.sample.seed)
-    target = find_part(config.task, "training_target")
-    selected = load_items(task, config.dataset, needs_media=True, to_train=True).selected
-    config = config.drop_unused(_unused(config, selected))
-    settings = model_settings(BackendConfig(hardware=config.hardware), config.examples.max_side)
-
-    dataset = _without_leaks(task, selected, config, settings)
-    if unreadable := dataset.unreadable():
-        raise InputError(
-            f"{listing(unreadable.values(), 3)}. Replace them, or pass --skip-missing."
-        )
-    taught, held_out = split(task, dataset, config.examples.validation)
-    examples = make_examples(task, target, taught, config.examples)
-    checks = make_examples(task, target, held_out, config.examples)
+def train_model(given: TrainConfig, spec: str, out: Path) -> Trained:
+    material = load_material(given, {})
+    config = material.config
+    taught, held_out = split(material.task, material.dataset, config.examples.validation)
+    examples = make_examples(material.task, material.target, taught, config.examples)
+    checks = make_examples(material.task, material.target, held_out, config.examples)
     schedule = _schedule(config, len(examples))
-
-    processes = _processes(config)
-    if processes.num_processes > 1:
-        settings = replace(settings, device=str(processes.device))
-    model = LocalModel(config.model.removeprefix("hf/"), settings)
+    settings = model_settings(BackendConfig(hardware=config.hardware), config.examples.max_side)
+    model = LocalModel(spec.removeprefix("hf/"), settings)
     if model.adapter:
-        raise InputError(f"{config.model} is an adapter. Train its base model.")
-    record = TrainingRecord(
-        recipe=asdict(schedule) | _recipe(config, task, model, taught),
-        taught=_adapter_info(config, taught),
-        examples=len(examples),
-        validation_examples=len(checks),
-        excluded=len(selected.frame) - len(dataset.frame),
-        versions=versions(),
+        raise InputError(f"{spec} is an adapter. Train its base model, or merge it first.")
+    record = _record(material, spec, model, schedule, taught, len(checks))
+
+    folder = AdapterFolder(out, config.overwrite)
+    size = config.lora.micro_batch_size or (
+        1 if material.task.settings.frames else _PICTURES_A_PASS
     )
-
-    with locked(config.out) if processes.is_main_process else nullcontext():
-        folder = AdapterFolder(config.out, config.overwrite)
-        stored = folder.claim(record)
-        if stored and stored.complete and folder.has_adapter:
-            return Trained(path=config.out, **dict(stored))
-        processes.wait_for_everyone()
-        if processes.is_main_process and not stored:
-            folder.begin(record)
-        processes.wait_for_everyone()
-
-        trainer = Trainer(model, schedule, folder, processes)
-        trainer.train(examples, checks, config.lora.save_every)
-        record.history = trainer.history
-        record.complete = True
-        processes.wait_for_everyone()
-        if processes.is_main_process:
-            if model.is_folder:
-                adapter = trainer.adapter(str(Path(model.source).resolve()), revision=None)
+    is_one_gpu = processes() == 1 and model.device.type == "cuda" and model.device.index
+    with patch_environment(**({DEVICE_VARIABLE: str(model.device)} if is_one_gpu else {})):
+        arguments = training_arguments(
+            schedule, config.lora, size, model.device, model.dtype, folder.checkpoints, bool(checks)
+        )
+        if processes() > 1:
+            model = LocalModel(
+                spec.removeprefix("hf/"), replace(settings, device=str(arguments.device))
+            )
+        is_main = arguments.should_save
+        with locked(out) if is_main else nullcontext():
+            merged = config.merge and MergedFolder(config.merge, out, record, config.overwrite)
+            stored = folder.claim(record)
+            if stored and stored.complete and folder.has_adapter:
+                record = stored
             else:
-                adapter = trainer.adapter(model.source, model.revision)
-            folder.finish(adapter, record, is_base_on_hub=not model.is_folder)
-    return Trained(path=config.out, **dict(record))
+                _wait(arguments)
+                if is_main and not stored:
+                    folder.begin(record)
+                _train(
+                    make_trainer(model, schedule, arguments, examples, checks),
+                    model,
+                    folder,
+                    record,
+                )
+            if merged and is_main:
+                merged.write(record, config.hardware.trust_remote_code)
+    return Trained(path=out, merged=config.merge, **dict(record))
 
 
-class _OneProcess:
-    """Stands in for accelerate's state, which is global and could not change between calls."""
-
-    is_main_process = True
-    process_index = 0
-    num_processes = 1
-
-    def wait_for_everyone(self) -> None:
-        pass
-
-
-def _processes(config: TrainConfig) -> Any:
-    if int(os.environ.get("WORLD_SIZE", 1)) > 1:  # accelerate or torchrun started this process
-        return PartialState(cpu=config.hardware.device == "cpu")
-    return _OneProcess()
+def _train(
+    trainer: AnswerTrainer, model: LocalModel, folder: AdapterFolder, record: TrainingRecord
+) -> None:
+    """Train from the last checkpoint, fill in the record, and write the adapter."""
+    record.history = fit(trainer, _checkpoint(folder, trainer))
+    record.complete = True
+    _wait(trainer.args)
+    if trainer.args.should_save:
+        folder.finish(_adapter(trainer, model, folder), record, not model.is_folder)
+    model.close()
 
 
-def _unused(config: TrainConfig, dataset: Dataset) -> Unused:
-    unused = unused_by_source(dataset.source)
-    if config.lora.steps:
-        unused["epochs"] = "--steps is given"
-    if not (config.exclude and has_norms(dataset.frame)):
-        unused["embedder"] = "no norms are compared with those of --exclude"
-    return unused
+def _wait(arguments: Any) -> None:
+    arguments.distributed_state.wait_for_everyone()
 
 
-def _without_leaks(
-    task: Task, dataset: Dataset, config: TrainConfig, settings: ModelSettings
-) -> Dataset:
-    if not config.exclude:
-        return dataset
-    ids: set[str] = set()
-    for name in config.exclude:
-        other = DataConfig(data=name, allow_urls=config.dataset.allow_urls)
-        for leak in find_leaks(task, dataset, other, config.embedder, settings):
-            ids.update(leak.ids)
-    logging.getLogger("folkways").warning(
-        "Dropped %s that share a norm or a picture with the test set.", count(len(ids), "example")
-    )
-    if len(ids) == len(dataset.frame):
-        raise InputError("Every example leaks into the test set, so nothing is left to train on.")
-    return dataset.keep(~pl.col("id").is_in(list(ids)))
+def _checkpoint(folder: AdapterFolder, trainer: AnswerTrainer) -> str | None:
+    """Find where to go on, and clear away what a kill left half written."""
+    if trainer.args.should_save:
+        if folder.old_checkpoint.exists() and not newest_whole(folder.checkpoints):
+            upgrade_checkpoint(folder.old_checkpoint, trainer)
+        whole = newest_whole(folder.checkpoints)
+        remove_checkpoints(folder.checkpoints, but=whole)
+    _wait(trainer.args)
+    whole = newest_whole(folder.checkpoints)
+    return str(whole) if whole else None
+
+
+def _adapter(trainer: Any, model: LocalModel, folder: AdapterFolder) -> dict[str, Content]:
+    """Return the adapter's files. Its config is last, as with that a folder is a model."""
+    config = trainer.model.peft_config["default"]
+    config.base_model_name_or_path = model.source
+    config.revision = model.revision
+    if model.is_folder:
+        config.base_model_name_or_path = str(Path(model.source).resolve())
+        config.revision = None
+    staged = folder.scratch / "adapter"
+    trainer.model.save_pretrained(staged, save_embedding_layers=False)
+    return {
+        WEIGHTS: lambda file: file.write((staged / WEIGHTS).read_bytes()),
+        ADAPTER: (staged / ADAPTER).read_text("utf-8"),
+    }
 
 
 def _schedule(config: TrainConfig, examples: int) -> Schedule:
@@ -144,12 +138,44 @@ def _schedule(config: TrainConfig, examples: int) -> Schedule:
     return Schedule(steps, batch_size, lora.learning_rate, lora.rank, config.dataset.sample.seed)
 
 
-def _recipe(
-    config: TrainConfig, task: Task, model: LocalModel, taught: Dataset
-) -> dict[str, object]:
-    """What decides the weights, beside the schedule."""
-    pictures = [taught.media[name].digest() for name in taught.references()]
-    return {
+def _record(
+    material: Material,
+    spec: str,
+    model: LocalModel,
+    schedule: Schedule,
+    taught: Dataset,
+    held_out: int,
+) -> TrainingRecord:
+    config = material.config
+    recipe = asdict(schedule) | _recipe(material, model) | {"data": _content_hash(taught)}
+    # The seed decides which items are held out, and through their number the steps of an epoch.
+    length = {"steps": config.lora.steps, "epochs": config.lora.epochs}
+    lineage = recipe | length | {"seed": None, "data": _content_hash(material.dataset)}
+    rows = taught.frame.iter_rows(named=True)
+    adapter = AdapterInfo(
+        base=spec,
+        task=config.task,
+        norms=norms_of(taught.frame),
+        sources=Counter(row.get("source") or "of unknown source" for row in rows),
+        is_control=config.examples.shuffle_labels,
+        seed=schedule.seed,
+        lineage=digest(config.task, lineage),
+    )
+    return TrainingRecord(
+        recipe=recipe,
+        taught=adapter,
+        examples=len(taught.frame),
+        validation_examples=held_out,
+        excluded=material.excluded,
+        versions=versions(),
+    )
+
+
+def _recipe(material: Material, model: LocalModel) -> dict[str, object]:
+    """What decides the weights, beside the schedule and the data."""
+    config = material.config
+    task = material.task
+    recipe: dict[str, object] = {
         "max_side": config.examples.max_side,
         "validation": config.examples.validation,
         "with_explanations": config.examples.with_explanations,
@@ -158,18 +184,16 @@ def _recipe(
         "dtype": model.dtype,
         "system": load_system_prompt(config.examples.system),
         "prompts": task.settings.prompts.version,
-        "data": digest(taught.content_hash, pictures),
     }
+    # Version 0.1 recorded none of these, so they stand only where they apply.
+    further = {
+        "frames": task.settings.frames,
+        "option_labels": task.layout.has_options and task.settings.option_labels,
+        "trainer_options": deciding_weights(config.lora.trainer_options),
+    }
+    return recipe | {name: value for name, value in further.items() if value}
 
 
-def _adapter_info(config: TrainConfig, taught: Dataset) -> AdapterInfo:
-    sources = (
-        row.get("source") or "of unknown source" for row in taught.frame.iter_rows(named=True)
-    )
-    return AdapterInfo(
-        base=config.model,
-        task=config.task,
-        norms=norms_of(taught.frame),
-        sources=Counter(sources),
-        is_control=config.examples.shuffle_labels,
-    )
+def _content_hash(dataset: Dataset) -> str:
+    pictures = [dataset.media[name].digest() for name in dataset.references()]
+    return digest(dataset.content_hash, pictures)

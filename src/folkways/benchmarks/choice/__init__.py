@@ -3,4 +3,6 @@
 from folkways.benchmarks.choice.task import Choice
 from folkways.tasks.benchmark import Benchmark
 
-BENCHMARK = Benchmark(Choice, form=f"{__name__}.form:ChoiceForm")
+BENCHMARK = Benchmark(
+    Choice, form=f"{__name__}.form:ChoiceForm", training_target=f"{__name__}.training:TARGET"
+)

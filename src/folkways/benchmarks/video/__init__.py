@@ -7,4 +7,5 @@ BENCHMARK = Benchmark(
     Video,
     recipe=f"{__name__}.recipe:RECIPE",
     form=f"{__name__}.form:ClipForm",
+    training_target=f"{__name__}.training:TARGET",
 )

@@ -48,11 +48,34 @@ class Inputs:
 
     def prompts(self, requests: Sequence[Request]) -> tuple[list[str], dict[str, Any]]:
         """Render each request's text, and gather the media of all as the processor's arguments."""
+        return self._rendered(requests, [self._all_pieces(request.parts) for request in requests])
+
+    def prompts_by_kind(
+        self, requests: Sequence[Request]
+    ) -> Iterator[tuple[list[int], list[str], dict[str, Any]]]:
+        """Do as `prompts` for the requests with each number of pictures and of clips.
+
+        Processors cannot mix the kinds, and Llama 3.2 Vision would look at the pictures that pad
+        a row. Each part starts with the places of its requests.
+        """
+        rows = [self._all_pieces(request.parts) for request in requests]
+        kinds: dict[tuple[bool, ...], list[int]] = {}
+        for at, row in enumerate(rows):
+            kind = tuple(isinstance(one, Frames) for one in row if not isinstance(one, str))
+            kinds.setdefault(kind, []).append(at)
+        for places in kinds.values():
+            yield (
+                places,
+                *self._rendered([requests[at] for at in places], [rows[at] for at in places]),
+            )
+
+    def _rendered(
+        self, requests: Sequence[Request], rows: list[list[Piece]]
+    ) -> tuple[list[str], dict[str, Any]]:
         if requests[0].media and not self._sees:
             raise ModelError(
                 f"{self._name} reads only text. Use it as a judge, or with a blind condition."
             )
-        rows = [self._all_pieces(request.parts) for request in requests]
         texts = [
             self._prompt(request.system, row, request.prefill)
             for request, row in zip(requests, rows, strict=True)
@@ -108,16 +131,20 @@ class Inputs:
 
     def tensors(self, prompts: list[str], media: dict[str, Any], network: Any) -> Any:
         """Run the processor, and move its padded batch to the network's device and dtype."""
+        return self.processed(prompts, media, network.dtype).to(network.device)
+
+    def processed(self, prompts: list[str], media: dict[str, Any], dtype: Any) -> Any:
+        """Run the processor. Its padded batch stays on the CPU."""
         inputs = self._processor(
             text=prompts,
             **media,
             add_special_tokens=self._lacks_start(prompts[0]),
             padding=True,
             return_tensors="pt",
-        ).to(network.device)
+        )
         for name, value in inputs.items():
             if name.startswith("pixel_values"):
-                inputs[name] = value.to(network.dtype)
+                inputs[name] = value.to(dtype)
         return inputs
 
     def _all_pieces(self, parts: Sequence[Part]) -> list[Piece]:
