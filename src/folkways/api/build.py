@@ -1,6 +1,6 @@
 """The function that drafts data sets: `build`."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, Literal
 
 from folkways.api.documentation import command
@@ -33,6 +33,8 @@ def build(
     picture_price: float | None = None,
     per_source: int = 1,
     size: int | None = None,
+    like_errors_of: StrPath | None = None,
+    exclude: Table | Sequence[Table] = (),
     min_side: int = 128,
     min_similarity: float | None = None,
     person_similarity: float | None = None,
@@ -92,6 +94,8 @@ def build(
         generator_price=generator_price,
         per_source=per_source,
         size=size,
+        like_errors_of=like_errors_of,
+        exclude=exclude,
         min_side=min_side,
         min_similarity=min_similarity,
         person_similarity=person_similarity,

@@ -12,7 +12,10 @@ from numpy.typing import NDArray
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from folkways.building.forecast import Forecast, made_up_picture
+from folkways.building.held_out import HeldOut
 from folkways.building.models import Role, helper_name, open_for_role, price_of_role
+from folkways.building.run_errors import RunErrors
+from folkways.building.sentences import Sentences
 from folkways.building.targets import Targets
 from folkways.building.top_up import TopUp
 from folkways.config.limits import THINKING_TOKENS
@@ -70,11 +73,22 @@ class BuildContext:
     Attributes:
         folder: The data set's folder, which holds its media and its card.
         prompts: The recipe's wording, with whatever --prompts replaces.
+        held_out: For a training set, the norms and pictures of the tests that were named.
+        run_errors: For a training set, what the run of --like-errors-of got wrong.
     """
 
     def __init__(
-        self, config: BuildConfig, folder: BuiltFolder, engine: Engine, prompts: Prompts
+        self,
+        config: BuildConfig,
+        folder: BuiltFolder,
+        engine: Engine,
+        prompts: Prompts,
+        held_out: HeldOut | None = None,
+        run_errors: RunErrors | None = None,
     ) -> None:
+        self.held_out = held_out
+        self.run_errors = run_errors
+        self._sentences = Sentences(config, engine)
         self.folder = folder
         self.prompts = prompts
         self._config = config
@@ -246,9 +260,7 @@ class BuildContext:
             self._models[role] = model
             if not self.folder.is_dry:
                 model.require_access()
-            self.folder.card.models[role] = {
-                key: value for key, value in identity_of(model).items() if key in _IDENTITY_ON_CARD
-            }
+            self._name_on_card(role, model)
         return self._models[role]
 
     def ask(
@@ -390,6 +402,21 @@ class BuildContext:
             self.forecast.doubt("not_compared", "The counts take every picture to be alike enough.")
             return np.ones((len(parts), 1), np.float32)
         return embed(parts, self.model("embedder"), self._engine, label)
+
+    def embed_sentences(self, texts: Iterable[str]) -> dict[str, NDArray[np.float32]]:
+        """Embed texts with the sentence model. Those that it cannot read, or all, are absent."""
+        vectors = self._sentences.vectors(texts)
+        if self._sentences.model:
+            self._name_on_card("sentence model", self._sentences.model)
+        if self._sentences.is_guessing:
+            message = "Norms were compared by their words, so the build may exclude more of them."
+            self.forecast.doubt("not_compared", message)
+        return vectors
+
+    def _name_on_card(self, role: str, model: Model) -> None:
+        self.folder.card.models[role] = {
+            key: value for key, value in identity_of(model).items() if key in _IDENTITY_ON_CARD
+        }
 
     def _seed_of_take(self, name: str) -> int:
         take = self.top_up.take(name)

@@ -13,6 +13,7 @@ from folkways.core.reply import Reply
 from folkways.core.request import Request
 from folkways.engine.cost import Price
 from folkways.storage.build_plan import BuildCounts, BuildDryRun
+from folkways.storage.card import Card
 from folkways.storage.data_folder import Row, culture_of
 
 
@@ -49,13 +50,15 @@ class Forecast:
     def doubt(self, kind: str, message: str) -> None:
         self._doubts[message] = kind
 
-    def result(self, task: str, rows: Sequence[Row]) -> BuildDryRun:
+    def result(self, card: Card, rows: Sequence[Row]) -> BuildDryRun:
         self._total.items = len(rows)
         for culture, items in Counter(map(culture_of, rows)).items():
             self._by_culture[culture].items = items
         return BuildDryRun(
             **dict(self._total),
-            task=task,
+            task=card.task,
+            aim=card.aim,
+            excluded_norms=card.excluded_norms,
             by_country=dict(sorted(self._by_culture.items())),
             warnings=[Problem(kind=kind, message=text) for text, kind in self._doubts.items()],
         )

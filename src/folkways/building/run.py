@@ -7,8 +7,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from folkways.building.context import BuildContext
+from folkways.building.held_out import HeldOut
 from folkways.building.prompts import recipe_prompts
 from folkways.building.recipe import Recipe
+from folkways.building.run_errors import RunErrors, errors_of
 from folkways.building.top_up import PROMPT_KEYS
 from folkways.building.unused import unused_by_build
 from folkways.config.making import EMOJI, TRAINING_SET, TRAINING_TASK, BuildConfig
@@ -21,11 +23,12 @@ from folkways.data.frames import held_frame
 from folkways.engine.scheduler import NOT_ASKED
 from folkways.loading.backends import is_local, open_engine
 from folkways.loading.items import STARTER, log_warnings
-from folkways.loading.tasks import load_prompts
+from folkways.loading.tasks import load_prompts, open_task
 from folkways.storage.build_plan import BuildDryRun
 from folkways.storage.built_folder import BuiltFolder
 from folkways.storage.card import Card, DataSet, shortfalls
 from folkways.storage.data_folder import Row, culture_of
+from folkways.storage.folder import read_run
 from folkways.storage.lock import locked
 from folkways.storage.origin import Origin
 from folkways.storage.review import id_of, reviewed
@@ -33,6 +36,7 @@ from folkways.tasks.registry import find_part, task_names
 from folkways.text.prompts import Prompts, language_name
 
 _REASONS_SHOWN = 4
+_HASH_LENGTH = 16
 
 
 def build_data(config: BuildConfig) -> DataSet:
@@ -59,7 +63,7 @@ def forecast_build(config: BuildConfig) -> BuildDryRun:
     with _opened(config) as (recipe, context):
         built, _ = _run_rounds(recipe, context)
         rows = reviewed(built, context.folder.ledger.review, recipe.together)
-        return context.forecast.result(context.folder.card.task, rows)
+        return context.forecast.result(context.folder.card, rows)
 
 
 @contextmanager
@@ -75,6 +79,7 @@ def _opened(config: BuildConfig) -> Iterator[tuple[Recipe, BuildContext]]:
 
     prompts = load_prompts(recipe_prompts(task), config.prompts)
     card = _new_card(task, config, prompts)
+    held_out, run_errors = _read_tests(task, config, card)
     is_dry = config.cost.dry_run
     with ExitStack() as stack:
         if not is_dry:
@@ -84,10 +89,30 @@ def _opened(config: BuildConfig) -> Iterator[tuple[Recipe, BuildContext]]:
         folder = BuiltFolder(config.out, card, config.overwrite, origin, unused, scratch, is_dry)
         engine = stack.enter_context(open_engine(config.cost, None if is_dry else config.out))
         stack.enter_context(_each_warning_once())
-        context = BuildContext(config, folder, engine, prompts)
+        context = BuildContext(config, folder, engine, prompts, held_out, run_errors)
         if config.recipe.model:
             context.model("writer")  # a wrong name or key should stop the build before any work
         yield recipe, context
+
+
+def _read_tests(
+    task: str, config: BuildConfig, card: Card
+) -> tuple[HeldOut | None, RunErrors | None]:
+    """Read --like-errors-of and --exclude. The card records them by content, and only if given."""
+    if not (config.like_errors_of or config.exclude):
+        return None, None
+    held_out = HeldOut()
+    for name in config.exclude:
+        held_out.add_test(open_task(task), name)
+    if config.exclude:
+        card.recipe["exclude"] = sorted(one[:_HASH_LENGTH] for one in held_out.test_hashes)
+    if not config.like_errors_of:
+        return held_out, None
+    run = read_run(config.like_errors_of)
+    errors = errors_of(run, task, config.like_errors_of)
+    held_out.add_run(run, str(config.like_errors_of))
+    card.recipe["like_errors_of"] = errors.content_hash[:_HASH_LENGTH]
+    return held_out, errors
 
 
 def _run_rounds(recipe: Recipe, context: BuildContext) -> tuple[list[Row], set[str]]:
@@ -185,6 +210,11 @@ def _check_paths(config: BuildConfig) -> None:
         raise InputError(
             f"--out {config.out} holds the source. Give the data set a folder of its own."
         )
+    for test in map(expand_home, config.exclude):
+        if test.exists() and test.resolve().is_relative_to(config.out.resolve()):
+            raise InputError(
+                f"--out {config.out} holds the test. Give the training set a folder of its own."
+            )
 
 
 def _require_prices(config: BuildConfig) -> None:

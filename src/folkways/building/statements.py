@@ -1,6 +1,6 @@
 """A table of written norms or cultural assertions, such as CANDLE's."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 from folkways.building.context import BuildContext
@@ -12,13 +12,20 @@ OWN = "_own"
 """The key of a statement's cells in the source's own columns."""
 _TEXT_COLUMNS = ("assertion", "norm", "text")
 
+Selection = Callable[[list[Row], BuildContext], list[Row]]
+
 
 def read_statements(
-    build: BuildContext, text_column: str, further: Sequence[Column] = (), path: Path | None = None
+    build: BuildContext,
+    text_column: str,
+    further: Sequence[Column] = (),
+    path: Path | None = None,
+    select: Selection | None = None,
 ) -> list[Row]:
     """Read the statements of the source, or of `path`, as rows with `country` and `text`.
 
-    --country selects among them. If it names one country, that fills the empty cells.
+    --country selects among them. If it names one country, that fills the empty cells. `select`
+    narrows them further, before --limit does.
     """
     aliases = tuple(name for name in _TEXT_COLUMNS if name != text_column)
     columns = (
@@ -35,7 +42,7 @@ def read_statements(
         row = table[at]
         own = {name: cell for name, cell in row.items() if name not in known}
         rows.append(row | {"country": country, "text": row[text_column], OWN: own})
-    return build.sample(rows, key_of)
+    return build.sample(select(rows, build) if select else rows, key_of)
 
 
 def merged(rows: Sequence[Row]) -> Row:

@@ -3,10 +3,12 @@
 from folkways.building.photos import metadata_tables
 from folkways.building.recipe import TABLE_OPTIONS, Recipe
 from folkways.config.base import Unused
-from folkways.config.making import EMOJI, BuildConfig, GeneratorConfig, RecipeConfig
+from folkways.config.making import EMOJI, TRAINING_SET, BuildConfig, GeneratorConfig, RecipeConfig
 from folkways.core.paths import expand_home
 from folkways.loading.backends import is_local, is_served, unused_by_backends
 from folkways.loading.items import unused_by_tables
+
+_OF_A_TEST = ("like_errors_of", "exclude")
 
 
 def unused_by_build(config: BuildConfig, recipe: Recipe) -> Unused:
@@ -14,7 +16,11 @@ def unused_by_build(config: BuildConfig, recipe: Recipe) -> Unused:
     heeded = recipe.options_under(config.recipe.for_recipe())
     if "model" in heeded:
         heeded.add("thinking")
-    optional = [*RecipeConfig.options(), *TABLE_OPTIONS, "transcriber", "prompts"]
+    if config.kind == TRAINING_SET:
+        heeded.update(_OF_A_TEST)
+        if config.like_errors_of or config.exclude:
+            heeded.add("embedder")
+    optional = [*RecipeConfig.options(), *TABLE_OPTIONS, *_OF_A_TEST, "transcriber", "prompts"]
     reason = f"this build of {config.kind} does not use it"
     unused = {name: reason for name in optional if name not in heeded}
     source = expand_home(config.recipe.source)

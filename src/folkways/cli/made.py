@@ -6,6 +6,7 @@ from rich.console import Console
 
 from folkways.cli.console import complain, decimals, print_table, warn
 from folkways.core.wording import count, listing, shorten
+from folkways.storage.aim import AIM_COLUMNS, aim_in_words
 from folkways.storage.build_plan import BuildDryRun
 from folkways.storage.card import Changes, DataSet
 from folkways.storage.training_record import Trained
@@ -15,6 +16,7 @@ _LONGEST_REASON = 200
 
 
 def print_data_set(out: Console, made: DataSet) -> None:
+    _print_aim(out, made)
     if any(one.short for one in made.yields):
         rows = [[one.culture, one.items, one.target, one.short] for one in made.yields]
         print_table(out, ["culture", "items", "target", "short"], rows)
@@ -40,6 +42,7 @@ def print_data_set(out: Console, made: DataSet) -> None:
 
 
 def print_build_dry_run(out: Console, plan: BuildDryRun) -> None:
+    _print_aim(out, plan)
     rows = [
         [name, one.items, one.drafts, one.pictures, one.cached, decimals(one.estimated_cost, 2)]
         for name, one in [*plan.by_country.items(), ("all", plan)]
@@ -50,6 +53,13 @@ def print_build_dry_run(out: Console, plan: BuildDryRun) -> None:
         at_most = f", or {plan.highest_cost:,.2f} if every draft reaches its token limit"
         out.print(f"That costs about {plan.estimated_cost:,.2f}{at_most if plan.drafts else ''}.")
     warn(plan.warnings)
+
+
+def _print_aim(out: Console, made: DataSet | BuildDryRun) -> None:
+    for sentence in aim_in_words(made.aim, made.excluded_norms):
+        out.print(sentence)
+    if made.aim:
+        print_table(out, list(AIM_COLUMNS), made.aim.rows())
 
 
 def _some(names: list[str]) -> str:

@@ -23,6 +23,7 @@ from folkways.config.types import (
     Location,
     Name,
     Names,
+    OptionalLocation,
     Prices,
     Thinking,
 )
@@ -55,7 +56,10 @@ class _RecipeOptions(Config):
         None, "generate|edit|retrieve", "How the pictures of norms are made."
     )
     embedder: str | None = option(
-        None, "NAME", "The model that compares pictures with texts and with each other, or none."
+        None,
+        "NAME",
+        "The model that compares pictures with texts and with each other, or none. For a training "
+        "set without --pool, the sentence model that compares norms.",
     )
     per_source: int = option(
         1, "N", "How many pictures for an assertion, or pairs for a norm.", ge=1, le=10_000
@@ -144,6 +148,14 @@ class BuildConfig(Config):
     )
     transcriber: str = option(TRANSCRIBER, "NAME", "The Whisper model for clips without subtitles.")
     top_up: bool = option(False, "", "Reword and draw again what was refused, dropped or rejected.")
+    like_errors_of: OptionalLocation = option(
+        None,
+        "RUN",
+        "Aim a training set at the countries and kinds of norm that this run got wrong.",
+    )
+    exclude: Names = option(
+        [], "DATA", "Keep this test set's norms and pictures out of a training set. Repeatable."
+    )
     recipe: RecipeChoices = group(RecipeChoices)
     drawing: GeneratorConfig = group(GeneratorConfig)
     table: TableConfig = group(TableConfig)

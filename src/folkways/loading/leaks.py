@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from folkways.config.groups import CostConfig, DataConfig
 from folkways.core.errors import MediaError
 from folkways.core.problem import Problem
+from folkways.core.request import Media
 from folkways.core.wording import count, listing, shorten
 from folkways.data.dataset import Dataset
 from folkways.data.near_duplicates import Fingerprint, alike, fingerprint
@@ -29,6 +30,7 @@ SAME_MEANING = 0.62
 """The cosine similarity of embeddings from which two norms count as one."""
 _SAME_WORDS = 0.6
 """The share of their words that two norms must have in common, if they cannot be embedded."""
+BY_WORDS = "With no sentence model, norms are compared by their words and not their meaning."
 _LONGEST_NORM = 90
 _FILES_SHOWN = 3
 _THREADS = 4
@@ -51,9 +53,7 @@ def find_leaks(
     if has_norms(dataset.frame):
         model = open_text_embedder(embedder, settings)
         if not model:
-            logging.getLogger("folkways").warning(
-                "With no sentence model, norms are compared by their words and not their meaning."
-            )
+            logging.getLogger("folkways").warning(BY_WORDS)
         _warn_of_unnamed_norms(dataset)
         _warn_of_unnamed_norms(theirs)
     with open_engine(CostConfig()) as engine:
@@ -76,15 +76,26 @@ def shared_norms(
     mine: Sequence[Norm], theirs: Sequence[Norm], embedder: Model | None, engine: Engine
 ) -> dict[Norm, Norm]:
     """Map each of my norms that they have too to theirs. Another country's is another norm."""
+    return matching_norms(
+        mine, theirs, embeddings(texts_to_compare(mine, theirs), embedder, engine)
+    )
+
+
+def texts_to_compare(mine: Sequence[Norm], theirs: Sequence[Norm]) -> list[str]:
+    """List the texts of the countries that both have."""
+    countries = _by_country(mine).keys() & _by_country(theirs).keys()
+    return sorted({text for country, text in (*mine, *theirs) if country.casefold() in countries})
+
+
+def matching_norms(
+    mine: Sequence[Norm], theirs: Sequence[Norm], vectors: Mapping[str, Vector]
+) -> dict[Norm, Norm]:
+    """Do as `shared_norms` does, with embeddings that are at hand."""
     my_norms = _by_country(mine)
     their_norms = _by_country(theirs)
-    countries = my_norms.keys() & their_norms.keys()
-    texts = sorted({text for country, text in (*mine, *theirs) if country.casefold() in countries})
-    words = {text: set(fold(text)) for text in texts}
-    vectors = _embeddings(texts, embedder, engine)
-
+    words = {text: set(fold(text)) for text in texts_to_compare(mine, theirs)}
     shared: dict[Norm, Norm] = {}
-    for country in countries:
+    for country in my_norms.keys() & their_norms.keys():
         shared |= _matches(my_norms[country], their_norms[country], words, vectors)
     return shared
 
@@ -96,7 +107,7 @@ def _by_country(norms: Sequence[Norm]) -> dict[str, list[Norm]]:
     return groups
 
 
-def _embeddings(texts: Sequence[str], embedder: Model | None, engine: Engine) -> dict[str, Vector]:
+def embeddings(texts: Sequence[str], embedder: Model | None, engine: Engine) -> dict[str, Vector]:
     """Embed those of the texts that the model can read."""
     if embedder is None:
         return {}
@@ -179,14 +190,19 @@ def _picture_leaks(mine: Dataset, theirs: Dataset) -> Iterator[Problem]:
 
 def _fingerprints(dataset: Dataset) -> tuple[list[str], list[Fingerprint]]:
     """Return the names of the pictures that can be read, and the fingerprint of each."""
+    names = [name for name, kind in dataset.references().items() if kind == "picture"]
+    found = fingerprints({name: dataset.media[name] for name in names if name in dataset.media})
+    return list(found), list(found.values())
 
-    def if_readable(name: str) -> Fingerprint | None:
-        with suppress(MediaError, KeyError):  # `check` reports these
-            return fingerprint(dataset.media[name])
+
+def fingerprints(pictures: Mapping[str, Media]) -> dict[str, Fingerprint]:
+    """Take the fingerprint of each picture that can be read."""
+
+    def if_readable(media: Media) -> Fingerprint | None:
+        with suppress(MediaError):  # `check` reports these
+            return fingerprint(media)
         return None
 
-    names = [name for name, kind in dataset.references().items() if kind == "picture"]
     with ThreadPoolExecutor(_THREADS) as pool:
-        results = zip(names, pool.map(if_readable, names), strict=True)
-        found = {name: result for name, result in results if result}
-    return list(found), list(found.values())
+        results = zip(pictures, pool.map(if_readable, pictures.values()), strict=True)
+        return {name: result for name, result in results if result}

@@ -1,8 +1,9 @@
 """What a dry run of `build` gives."""
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from folkways.core.problem import Problem
+from folkways.storage.aim import Aim
 
 
 class BuildCounts(BaseModel):
@@ -29,4 +30,7 @@ class BuildDryRun(BuildCounts):
     task: str
     by_country: dict[str, BuildCounts] = {}
     """By context, for `values`."""
+    aim: Aim | None = Field(None, exclude_if=lambda aim: aim is None)
+    excluded_norms: int | None = Field(None, exclude_if=lambda number: number is None)
+    """Both are as on the card."""
     warnings: list[Problem] = []

@@ -7,12 +7,13 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, Field, ValidationError
 
 from folkways.core.errors import InputError
 from folkways.core.problem import Problem
 from folkways.core.version import VERSION
 from folkways.core.wording import count, listing, printable
+from folkways.storage.aim import AIM_COLUMNS, Aim, aim_in_words
 
 FORMAT = 1
 CARD = "card.json"
@@ -106,6 +107,10 @@ class Card(BaseModel):
     """For each culture, what the build set out to make and what it made."""
     changes: Changes | None = None
     """How this build differs from the one before. None for a first build or a plain repeat."""
+    aim: Aim | None = Field(None, exclude_if=lambda aim: aim is None)
+    """Under --like-errors-of."""
+    excluded_norms: int | None = Field(None, exclude_if=lambda number: number is None)
+    """How many of the source's norms were left out for being a test's, if a test was named."""
     notes: list[str] = []
     dropped: list[Dropped] = []
     table_hash: str | None = None
@@ -185,6 +190,12 @@ def _lines(card: Card) -> Iterator[str]:
     for title, lines in sections.items():
         yield f"## {title}\n"
         yield "\n".join(f"- {plain(line)}" for line in lines or ["none"]) + "\n"
+    if sentences := aim_in_words(card.aim, card.excluded_norms):
+        yield "## Aim\n" if card.aim else "## Excluded\n"
+        yield plain(" ".join(sentences)) + "\n"
+    if card.aim:
+        yield from _table([dict(zip(AIM_COLUMNS, row, strict=True)) for row in card.aim.rows()])
+        yield ""
     if card.yields:
         yield "## Yield\n"
         shown = {"culture", "target", "items", "short"}

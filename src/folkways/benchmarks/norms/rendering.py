@@ -164,7 +164,8 @@ def _compose_from_emoji(specs: Sequence[ImageSpec], build: BuildContext) -> dict
         if emoji_scene is None:
             build.drop(spec.name, "no emoji shows it", spec.scene.description)
             continue
-        seed = build.seed(spec.group)
+        take = build.folder.ledger.takes.get(spec.name)  # of a picture that the test has too
+        seed = build.seed(spec.group, take) if take else build.seed(spec.group)
         key = digest(emoji_scene, seed)
         file = build.folder.file(key, ".jpg")
         if not (file.path.exists() or build.folder.is_dry):
@@ -177,6 +178,9 @@ def _compose_from_emoji(specs: Sequence[ImageSpec], build: BuildContext) -> dict
 def _retrieve_from_pool(specs: Sequence[ImageSpec], build: BuildContext) -> dict[str, Rendered]:
     """Give each scene the photo that it had, or else the most similar that no scene has yet."""
     photos = usable_photos(build.settings.pool, build) if build.settings.pool else []
+    if build.held_out:
+        copies = build.held_out.copies_among({photo.media.name: photo.media for photo in photos})
+        photos = [photo for photo in photos if photo.media.name not in copies]
     descriptions = [spec.scene.description for spec in specs]
     found = retrieve(descriptions, photos, _PHOTOS_CONSIDERED, build)
     matches = {spec.name: its for spec, its in zip(specs, found, strict=True)}

@@ -12,7 +12,7 @@ from folkways.benchmarks.norms.labels import LABELS, SPELLINGS
 from folkways.benchmarks.norms.task import Norms
 from folkways.building.context import BuildContext, Draft
 from folkways.building.recipe import TABLE_OPTIONS, WRITER_OPTIONS
-from folkways.building.statements import OWN, key_of, merged, read_statements
+from folkways.building.statements import OWN, Selection, key_of, merged, read_statements
 from folkways.config.making import EMOJI, RecipeConfig
 from folkways.core.errors import InputError
 from folkways.core.hashing import digest
@@ -71,7 +71,7 @@ def scene_options(config: RecipeConfig) -> list[str]:
     return options
 
 
-def read_norms(build: BuildContext) -> dict[str, list[Row]]:
+def read_norms(build: BuildContext, select: Selection | None = None) -> dict[str, list[Row]]:
     """Read the source's rows, and group them by the key of their norm."""
     is_starter = build.settings.source == STARTER
     scene_columns = (
@@ -82,7 +82,7 @@ def read_norms(build: BuildContext) -> dict[str, list[Row]]:
         Column("contrast", "label"),
     )
     path = Norms.about.starter if is_starter else None
-    rows = read_statements(build, "norm", scene_columns, path)
+    rows = read_statements(build, "norm", scene_columns, path, select)
     if is_starter:
         build.note("The norms and scenes are the starter set's, which are model-written.")
     norms: dict[str, list[Row]] = {}

@@ -7,6 +7,8 @@ from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain, count, cycle, islice, takewhile
 
+from folkways.benchmarks.norms.aiming import Aiming
+from folkways.benchmarks.norms.exclusion import without_test_norms, without_test_pictures
 from folkways.benchmarks.norms.labels import LABELS
 from folkways.benchmarks.norms.rendering import ImageSpec, choose_method, render
 from folkways.benchmarks.norms.scenes import (
@@ -28,9 +30,9 @@ from folkways.training.target import TrainingTarget
 
 
 def build_training(build: BuildContext) -> list[Row]:
-    """Make single pictures, each with its reason, and as many for one country as for another."""
+    """Make single pictures with their reasons: evenly by country, or aimed at a run's errors."""
     method = choose_method(build)
-    norms = read_norms(build)
+    norms = read_norms(build, without_test_norms)
     if method == "edit":
         raise InputError("--method edit makes twins, and a training set has single pictures.")
     size = build.settings.size or len(LABELS) * len(norms) * build.settings.per_source
@@ -49,7 +51,7 @@ def build_training(build: BuildContext) -> list[Row]:
         for group in build.top_up.with_stand_ins(spec.group):
             stand_in = replace(spec, group=group)
             specs[name if group == spec.group else content_id(stand_in.name)] = stand_in
-    rendered = render(list(specs.values()), method, build)
+    rendered = without_test_pictures(render(list(specs.values()), method, build), build)
 
     rows = []
     for name, spec in specs.items():
@@ -107,9 +109,7 @@ def _variants_wanted(
     """
     earlier = build.choices("variants")
     wanted = {key: earlier.get(key, 0) for key in norms}
-    keys_in: dict[str, list[str]] = {}
-    for key, rows in norms.items():
-        keys_in.setdefault(rows[0]["country"], []).append(key)
+    keys_in = _keys_by_country(norms)
     for keys in keys_in.values():
         share = math.ceil(size / len(keys_in) / len(LABELS))
         queue = [(wanted[key], at, key) for at, key in enumerate(keys)]
@@ -122,6 +122,33 @@ def _variants_wanted(
     return wanted
 
 
+def _variants_aimed(
+    norms: Mapping[str, list[Row]], shares: Mapping[str, int], aiming: Aiming, build: BuildContext
+) -> dict[str, int]:
+    """Count them as the aim deals them out. Here too a norm keeps those of earlier builds."""
+    earlier = build.choices("variants")
+    wanted = {key: earlier.get(key, 0) for key in norms}
+    for country, keys in _keys_by_country(norms).items():
+        lacking = math.ceil(shares[country] / len(LABELS)) - sum(wanted[key] for key in keys)
+        dealt: Counter[str] = Counter()
+        turns = aiming.norm_turns(keys)
+        while lacking > 0:
+            key = next(turns)
+            dealt[key] += 1
+            if dealt[key] > wanted[key]:
+                wanted[key] += 1
+                lacking -= 1
+    earlier.update(wanted)
+    return wanted
+
+
+def _keys_by_country(norms: Mapping[str, list[Row]]) -> dict[str, list[str]]:
+    keys_in: dict[str, list[str]] = {}
+    for key, rows in norms.items():
+        keys_in.setdefault(rows[0]["country"], []).append(key)
+    return keys_in
+
+
 def _balanced_specs(
     norms: Mapping[str, list[Row]], size: int, build: BuildContext
 ) -> list[ImageSpec]:
@@ -129,16 +156,21 @@ def _balanced_specs(
 
     Countries take turns until each has its share of `size`. Each gives its rarest label so far.
     """
-    written = write_scenes(norms, _variants_wanted(norms, size, build), build)
+    aiming = Aiming(build.run_errors, norms, build) if build.run_errors and norms else None
+    countries = sorted(_keys_by_country(norms))
+    turns = list(islice(aiming.country_turns() if aiming else cycle(countries), size))
+    shares = Counter(turns)
+    if aiming:
+        wanted = _variants_aimed(norms, shares, aiming, build)
+    else:
+        wanted = _variants_wanted(norms, size, build)
+    written = write_scenes(norms, wanted, build)
     available: dict[str, dict[str, list[NormScenes]]] = {}  # by country, then by label
     for variant in chain.from_iterable(written.values()):
         for label in variant.scenes:
             by_label = available.setdefault(variant.norm["country"], {})
             by_label.setdefault(label, []).append(variant)
 
-    countries = sorted({rows[0]["country"] for rows in norms.values()})
-    turns = list(islice(cycle(countries), size))
-    shares = Counter(turns)
     taken_in = {country: Counter[str]() for country in countries}
     taken_overall: Counter[str] = Counter()
     specs: dict[str, ImageSpec] = {}
@@ -157,8 +189,9 @@ def _balanced_specs(
         if may_exceed or taken_in[country].total() < shares[country]:
             take(country, spec.label, spec)
 
+    scene_aiming = None if build.settings.model else aiming  # a writer's drafts are aimed already
     offers = {
-        (country, label): _copies(variants, label)
+        (country, label): _copies(variants, label, scene_aiming)
         for country, by_label in available.items()
         for label, variants in by_label.items()
     }
@@ -173,9 +206,13 @@ def _balanced_specs(
     return list(specs.values())
 
 
-def _copies(variants: Sequence[NormScenes], label: str) -> Iterator[ImageSpec]:
-    """Offer a picture of each variant, then a second one of each, and so on."""
-    return (_spec(variant, label, copy) for copy in count() for variant in variants)
+def _copies(
+    variants: Sequence[NormScenes], label: str, aiming: Aiming | None = None
+) -> Iterator[ImageSpec]:
+    """Offer a picture of each variant, then a second one of each, and so on. Or follow the aim."""
+    evenly = ((variant, copy) for copy in count() for variant in variants)
+    turns = aiming.scene_turns(variants, label) if aiming else evenly
+    return (_spec(variant, label, copy) for variant, copy in turns)
 
 
 def _chosen_before(
