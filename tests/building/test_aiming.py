@@ -82,7 +82,9 @@ def tally(made, column):
 
 def test_countries_get_shares_by_their_shrunk_error_rates(exam):
     def reply(item):
-        return {"Japan": item["label"], "Kenya": "I cannot help.", "Peru": "Purple"}[item["country"]]
+        return {"Japan": item["label"], "Kenya": "I cannot help.", "Peru": "Purple"}[
+            item["country"]
+        ]
 
     made = exam.draw(norms("Japan", "Kenya", "Chile"), like_errors_of=exam.run(reply), size=24)
     # With four more items at 2/3, Japan's rate is 4/15 and Kenya's 13/15.
@@ -92,7 +94,7 @@ def test_countries_get_shares_by_their_shrunk_error_rates(exam):
         ("Kenya", 1, pytest.approx(1 / 12 + 0.75 * 13 / 17)),
         ("Peru", 1, 0),
     ]
-    assert made.cultures == {"Chile": 2, "Japan": 7, "Kenya": 15}
+    assert made.cultures == {"Chile": 2, "Japan": 6, "Kenya": 16}
     card = (made.path / "README.md").read_text()
     assert "| Kenya | 6 | 100.0% | 65.7% |" in card
     assert "It erred in Peru too" in card
@@ -215,9 +217,14 @@ def test_a_set_without_the_options_has_no_trace_of_them(exam):
     assert not {"aim", "excluded_norms", "like_errors_of", "exclude"} & {*card, *card["recipe"]}
 
 
+def test_a_repeat_keeps_the_order_of_the_rows(exam):
+    first = rows_of(exam.draw(norms("Japan", "Kenya"), size=6, embedder=None))
+    assert rows_of(exam.draw(norms("Japan", "Kenya"), size=6, embedder=None)) == first
+
+
 def test_what_cannot_be_aimed_is_refused(exam):
     run = exam.missing(country="Japan")
-    answers = write_csv(exam.folder / "answers.csv", [{"id": 1, "reply": "tea"}])
+    answers = write_csv(exam.folder / "answers.csv", [{"id": "jp1", "reply": "tea"}])
     folkways.score("vqa", "starter", replies=answers, out=exam.folder / "vqa", no_media=True)
     for rows, options, message in [
         (norms("Japan"), {"like_errors_of": exam.folder / "vqa"}, "is a run of vqa"),

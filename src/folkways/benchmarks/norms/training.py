@@ -59,7 +59,9 @@ def build_training(build: BuildContext) -> list[Row]:
         if spec.name in rendered:
             row = spec.row(rendered[spec.name], {"id": name})
             rows.append(row | {"explanation": spec.scene.explanation})
-    return rows
+    # A repeat plans in another order, and to `train` that would be other data.
+    places = {row["id"]: at for at, row in enumerate(build.earlier_rows)}
+    return sorted(rows, key=lambda row: places.get(row["id"], len(places)))
 
 
 def _spec(variant: NormScenes, label: str, copy: int) -> ImageSpec:
