@@ -33,6 +33,7 @@ bench: setup llamacpp .venv/peers/bin/inspect
 	$(BIN)/python perf/local_speed.py
 	$(BIN)/python perf/server_speed.py .venv/peers/bin/inspect
 	$(BIN)/python perf/values_scale.py
+	$(BIN)/python perf/training_set.py
 	$(BIN)/python perf/growth.py
 	$(BIN)/python perf/rating_load.py
 	$(if $(WORDS),$(BIN)/python perf/words.py $(WORDS))

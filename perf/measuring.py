@@ -27,6 +27,11 @@ def measure_processor(*command, **options):
     _, status, usage = os.wait4(process.pid, 0)
     if status:
         sys.exit(f"{command} failed:\n{complaints.decode()[-2000:]}")
+    return cost_of(usage)
+
+
+def cost_of(usage):
+    """The same two figures, from what the system says of a process that has ended."""
     peak = usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
     return usage.ru_utime + usage.ru_stime, peak
 

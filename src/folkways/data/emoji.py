@@ -18,6 +18,7 @@ from folkways.core.request import Media
 from folkways.data.media import BytesMedia
 
 _SIDE = 384
+_ROOM_TO_TURN = 17  # in pixels, for 4 degrees and the reach of the filter
 _GLYPH = re.compile(
     r"(?P<emoji>.)(?P<mirror>~)?(?:@(?P<turn>-?[0-9]{1,3}))?(?P<colour>#[0-9a-fA-F]{6})?"
 )
@@ -39,12 +40,23 @@ def draw_variation(scene: str, seed: int) -> Image.Image:
     """Draw a scene a little smaller, moved, turned and tinted, alike for the same seed."""
     rng = random.Random(seed)
     side = round(_SIDE * rng.uniform(0.8, 1))
-    turned = _draw(scene).rotate(rng.uniform(-4, 4), Image.Resampling.BICUBIC, fillcolor="white")
+    turned = _turned_and_shrunk(scene, rng.uniform(-4, 4), side)
     image = Image.new("RGB", (_SIDE, _SIDE), "white")
     place = (rng.randint(0, _SIDE - side), rng.randint(0, _SIDE - side))
-    image.paste(turned.resize((side, side), Image.Resampling.LANCZOS), place)
+    image.paste(turned, place)
     tint = tuple(rng.randint(215, 255) for _ in range(3))
     return ImageChops.multiply(image, Image.new("RGB", image.size, tint))
+
+
+def _turned_and_shrunk(scene: str, degrees: float, side: int) -> Image.Image:
+    """Resampling takes most of the time, so the white above and below a scene is left out of it."""
+    rows, step = _layout(scene)
+    top = max((_SIDE - step * len(rows)) // 2 - _ROOM_TO_TURN, 0)
+    band = _draw(scene).crop((0, top, _SIDE, _SIDE - top))
+    band = band.rotate(degrees, Image.Resampling.BICUBIC, fillcolor="white")
+    narrowed = Image.new("RGB", (side, _SIDE), "white")
+    narrowed.paste(band.resize((side, band.height), Image.Resampling.LANCZOS), (0, top))
+    return narrowed.resize((side, side), Image.Resampling.LANCZOS)
 
 
 def scene_in(emoji: str, description: str) -> str | None:
@@ -126,9 +138,14 @@ def draw_clip(scenes: str) -> Media:
     return BytesMedia(scenes, file.getvalue())
 
 
-def _draw(scene: str) -> Image.Image:
+def _layout(scene: str) -> tuple[list[list[str]], int]:
+    """Give the places of each row, and the side of one place in pixels."""
     rows = [row.split() for row in scene.replace("\ufe0f", "").split(" / ")]
-    step = _SIDE // max(len(rows), *map(len, rows))
+    return rows, _SIDE // max(len(rows), *map(len, rows))
+
+
+def _draw(scene: str) -> Image.Image:
+    rows, step = _layout(scene)
     image = Image.new("RGB", (_SIDE, _SIDE), "white")
     for down, row in enumerate(rows):
         for across, place in enumerate(row):
@@ -141,6 +158,7 @@ def _draw(scene: str) -> Image.Image:
     return image
 
 
+@lru_cache(maxsize=256)
 def _glyph(text: str, side: int) -> Image.Image:
     found = _GLYPH.fullmatch(text)
     if not found:
