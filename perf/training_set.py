@@ -38,7 +38,9 @@ def write_source(path, size):
             emoji = rng.sample(EMOJI, 8)
             shared, details = " ".join(emoji[:5]), emoji[5:]
             for label, detail in zip(LABELS, details, strict=True):
-                description = f"A guest at feast {number} greets the host and holds gift {ord(detail)}."
+                description = (
+                    f"A guest at feast {number} greets the host and holds gift {ord(detail)}."
+                )
                 table.writerow([country, norm, label, description, f"{shared} {detail}"])
 
 

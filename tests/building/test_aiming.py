@@ -7,8 +7,8 @@ from collections import Counter
 import polars as pl
 import pytest
 from support.built import rows_of
-from support.data import write_csv
-from support.pictures import noise
+from support.data import invoke, write_csv
+from support.pictures import noise, write_photos
 from support.studio import LABELS
 
 import folkways
@@ -47,7 +47,7 @@ class Exam:
                 kinds = {"contrast": ("object", "action")[place], "topic": ("food", "rites")[place]}
                 for label in LABELS:
                     at = len(self.items)
-                    (self.path / f"{at}.png").write_bytes(noise(at).media.content)
+                    (self.path / f"{at}.png").write_bytes(noise(100 + at).media.content)
                     item = {"id": at, "image": f"{at}.png", "country": country, "norm": text}
                     self.items.append(item | kinds | {"label": label})
         write_csv(self.path / "metadata.csv", self.items)
@@ -97,7 +97,7 @@ def test_countries_get_shares_by_their_shrunk_error_rates(exam):
     assert made.cultures == {"Chile": 2, "Japan": 6, "Kenya": 16}
     card = (made.path / "README.md").read_text()
     assert "| Kenya | 6 | 100.0% | 65.7% |" in card
-    assert "It erred in Peru too" in card
+    assert "no norm left: Peru." in card
 
 
 def test_failed_requests_are_no_errors_of_the_model(exam, caplog):
@@ -190,6 +190,33 @@ def test_a_picture_of_the_test_is_dropped_and_topped_up(exam, by):
     full = rows_of(exam.draw(rows, top_up=True, **options))
     assert len(full) == 3
     assert rows_of(exam.draw(rows, **options)) == full
+
+
+def test_a_run_without_thumbnails_asks_for_its_data(exam, caplog):
+    options = {"like_errors_of": exam.run(lambda _: "Follow", no_media=True), "dry_run": True}
+    exam.draw(norms("Japan"), exclude=exam.path, **options)
+    assert "no thumbnail" not in caplog.text
+    exam.draw(norms("Japan"), **options)
+    assert "no thumbnail of 18 items" in caplog.text
+
+
+def test_a_pool_offers_no_photo_of_the_test(exam):
+    pool = write_photos(exam.folder / "pool", 3)
+    shutil.copy(min(pool.iterdir()), exam.path / "0.png")
+    options = {"pool": pool, "embedder": None, "dry_run": True}
+    rows = norms("Japan", texts=UNTESTED[:1])
+    assert exam.draw(rows, **options).items == 3
+    assert exam.draw(rows, exclude=exam.path, **options).items == 2
+
+
+def test_the_terminal_says_how_the_set_was_aimed(exam):
+    source = write_csv(exam.folder / "norms.csv", with_scenes(norms("Japan")))
+    options = ["--like-errors-of", exam.run(lambda _: "Follow"), "--embedder", "none", "--size", 3]
+    for more in ([], ["--dry-run"]):
+        done = invoke("build", "training", source, *options, *more, "--out", exam.folder / "set")
+        said = " ".join(done.output.split())
+        assert "no norm left: Kenya, Peru." in said
+        assert "Japan 6 66.7% 100.0%" in said
 
 
 def test_the_aim_is_recorded_by_content(exam):

@@ -27,6 +27,7 @@ class HeldOut:
     pictures: list[Fingerprint] = field(default_factory=list)
     test_hashes: set[str] = field(default_factory=set)
     """Of the tables of --exclude."""
+    _files: set[str] = field(default_factory=set)
 
     def add_test(self, task: Task, name: str) -> None:
         test = load_whole(task, DataConfig(data=name), needs_media=False)
@@ -35,6 +36,7 @@ class HeldOut:
         self._add_norms(test.frame, name)
         found = fingerprints(test.media)
         self.pictures += found.values()
+        self._files.update(found)
         if lacking := len(test.references()) - len(found):
             _warn(f"{count(lacking, 'picture')} of {name} cannot be read, and so not kept out.")
 
@@ -48,8 +50,8 @@ class HeldOut:
         }
         found = fingerprints(thumbnails)
         self.pictures += found.values()
-        lacking = len(run.items) - len(found)
-        if lacking and not self.test_hashes:
+        files = run.items.select("id", "image").rows()
+        if lacking := sum(item not in found and file not in self._files for item, file in files):
             _warn(
                 f"{name} has no thumbnail of {count(lacking, 'item')}. To keep their pictures "
                 "out, name its data with --exclude."

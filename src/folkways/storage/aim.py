@@ -51,7 +51,9 @@ def aim_in_words(aim: Aim | None, excluded_norms: int | None) -> list[str]:
         )
     if aim and aim.unserved:
         countries = listing(aim.unserved, _MOST_COUNTRIES)
-        sentences.append(f"It erred in {countries} too, but no norm from there is left to use.")
+        sentences.append(
+            f"Countries with errors for which the source has no norm left: {countries}."
+        )
     if excluded_norms is not None:
         sentences.append(f"Excluded as the test's own: {count(excluded_norms, 'norm')}.")
     return sentences

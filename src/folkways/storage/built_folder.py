@@ -88,7 +88,7 @@ class BuiltFolder(DataFolder):
 
     def merge(self, built: Sequence[Row], together: Sequence[str]) -> list[Row]:
         """Lay the review over a recipe's rows, and note on the card what changed."""
-        self._built = json.loads(json.dumps(built))  # at once, so that the rows share their keys
+        self._built = list(json.loads(json.dumps(built)))  # at once, so that rows share their keys
         if not _has_ids(self._built):
             return self._built
         ledger = self.ledger
