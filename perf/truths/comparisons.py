@@ -124,7 +124,9 @@ def tuned(skill):
         comparison = compared(folder, "old", "new")
         return {
             "tuning taught it": says(comparison, "Tuning taught"),
-            "more than a preference": "more than a preference" in comparison.summary[1],
+            "more than a preference": any(
+                "more than a preference" in line and "under image" in line for line in comparison.summary
+            ),
             "skill behind a tie": says(comparison, "But discrimination shows"),
             "a gain on other pictures": not says(comparison, "only their look"),
             "a learned prior": says(comparison, "so it is only a learned prior"),

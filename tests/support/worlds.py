@@ -112,12 +112,26 @@ def labelled(folder, items, answer, conditions, name="model"):
     return scored(folder, "norms", items, replies, name)
 
 
-def mark_as_tuned(run, items):
+def mark_as_tuned(run, items, **more):
     """Record that a run's model was trained on these items' norms, as `run` does for an adapter."""
     norms = sorted({(item["country"], item["norm"]) for item in items})
     taught = {"base": "base", "norms": norms, "sources": {"generated": 9}, "is_control": False}
     path = run / "run.json"
-    path.write_text(json.dumps(json.loads(path.read_text()) | {"taught": taught}))
+    path.write_text(json.dumps(json.loads(path.read_text()) | {"taught": taught | more}))
+
+
+def knowing(folder, items, is_known, name, otherwise=lambda item: "follow"):
+    """Score a model that labels the items it knows rightly."""
+
+    def answer(item, condition):
+        return item["label"] if is_known(item) else otherwise(item)
+
+    return labelled(folder, items, answer, ["image"], name)
+
+
+def with_distinct_norms(items):
+    """Give each norm words of its own, so that no two are matched by their words."""
+    return [item | {"norm": item["norm"].replace(" ", "")} for item in items]
 
 
 def with_verdicts(folder, rng, items, skill, wordiness, name):

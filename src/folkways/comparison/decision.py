@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
 
+from folkways.comparison.finetuning import what_was_learned
 from folkways.comparison.no_worse import Named, differences_by_culture
 from folkways.comparison.pairing import make_side, task_of
 from folkways.comparison.ranks import how_it_is_measured
@@ -12,6 +13,7 @@ from folkways.core.gate import GateVerdict
 from folkways.reporting.contender import Contender, Match
 from folkways.reporting.decision import Unfinished, decide
 from folkways.reporting.overview import Entry, Overview
+from folkways.storage.learned import Learned
 from folkways.tasks.registry import task_names
 
 
@@ -21,12 +23,13 @@ def decide_overview(
     gates: Mapping[int, Sequence[GateVerdict]] | None = None,
     tasks: Sequence[str] | None = None,
     unfinished: Unfinished | None = None,
+    learned: Sequence[Learned] | None = None,
 ) -> Decision:
     """Decide on a page's runs, which the mappings name by their numbers.
 
     `references` has the run that each is set against: by default the first on the same data, or
     the baseline of its own gates. `gates` stand in for the runs' own, and `tasks` name each run's
-    task.
+    task. `learned` is worked out where it is not given.
     """
     entries = overview.in_order
     references = _first_alike(entries) if references is None else references
@@ -45,7 +48,16 @@ def decide_overview(
             is_only_model=all(other.model == entry.model for other in entries),
         )
         contenders.append(contender)
-    return decide(contenders, unfinished)
+    if learned is None:
+        learned = _learned(entries, references)
+    return decide(contenders, unfinished, learned)
+
+
+def _learned(entries: Sequence[Entry], references: Mapping[int, int]) -> list[Learned]:
+    groups: dict[int, list[Entry]] = {}
+    for number, reference in references.items():
+        groups.setdefault(reference, [entries[reference - 1]]).append(entries[number - 1])
+    return [one for own in groups.values() for one in what_was_learned(own)]
 
 
 def _task_names(overview: Overview) -> list[str]:

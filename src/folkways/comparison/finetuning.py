@@ -1,137 +1,159 @@
-"""What a tuned model learned and forgot, from its differences against its base."""
+"""What each training taught a model and what it cost, from the runs of one task."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
-import polars as pl
-
-from folkways.comparison.pairing import Side
-from folkways.config.groups import CostConfig
-from folkways.core.wording import listing, metric_words
-from folkways.loading.backends import open_engine
-from folkways.loading.judges import open_text_embedder
-from folkways.loading.leaks import has_norms, norms_of, shared_norms
-from folkways.models.base import ModelSettings
-from folkways.reporting.findings import is_beyond_guessing, is_real, size_of, skill_difference
+from folkways.comparison.familiar import (
+    SeenNorms,
+    has_sources,
+    was_on_generated,
+    with_picture_kinds,
+)
+from folkways.comparison.gains import Gains
+from folkways.comparison.pairing import MeasureKey, Side, task_of
+from folkways.comparison.trainings import Trial, trials_of
+from folkways.core.metric import CORRECTED, DISCRIMINATION, OF_SKILL
+from folkways.reporting.changes import is_loss
+from folkways.reporting.findings import is_real
+from folkways.reporting.learned import Context, learned_sentences
+from folkways.reporting.overview import Entry
+from folkways.stats.differences import holm
 from folkways.storage.folder import Run
-from folkways.storage.results import Difference
-from folkways.storage.training_record import AdapterInfo
+from folkways.storage.learned import PARTS, SEEN, Gain, Learned, Verdict
+from folkways.tasks.base import Task
+from folkways.tasks.outcomes import REFUSAL_RATE
+from folkways.tasks.registry import task_names
 
-SEEN = "norm_seen"
-"""The slice that says whether an item's norm was "seen" or "unseen" in training."""
-
-
-def with_seen_norms(base: Side, adapter: AdapterInfo) -> Side:
-    """Add a slice for whether the adapter was trained on a norm, in these words or in others."""
-    if not has_norms(base.rows):
-        return base
-    tested = norms_of(base.rows)
-    is_word_for_word = set(tested) <= set(adapter.norms)
-    embedder = None if is_word_for_word else open_text_embedder(None, ModelSettings())
-    with open_engine(CostConfig()) as engine:
-        seen = shared_norms(tested, adapter.norms, embedder, engine)
-    marks = [(*norm, "seen" if norm in seen else "unseen") for norm in tested]
-    table = pl.DataFrame(marks, dict.fromkeys(("country", "norm", SEEN), pl.String), orient="row")
-    rows = base.rows.join(table, on=["country", "norm"], how="left")
-    return replace(base, rows=rows, slices=[*base.slices, SEEN])
+_BLIND = "blind"
 
 
-def what_was_learned(differences: Sequence[Difference], base: Run) -> Iterator[str]:
-    """Say whether tuning taught its task. Going from one fixed label to a coin teaches nothing."""
-    paired = [row for row in differences if row.condition == row.against_condition]
-    skill = skill_difference(paired, paired[0]) if paired else None
-    if skill is None:
-        return
-    finding = f"{metric_words(skill.name)} shows {size_of(skill, is_five_point=False)}"
-    if _is_gain(skill) and is_beyond_guessing(skill, base):
-        yield f"Tuning taught the model to tell the items apart: {finding}."
-    elif _is_gain(skill):
-        yield f"Tuning was not shown to teach the model more than to guess: {finding}."
-    else:
-        yield f"Tuning was not shown to teach the model anything: {finding}."
+def what_was_learned(entries: Sequence[Entry], seen: SeenNorms | None = None) -> list[Learned]:
+    """Judge each training among the runs. Without `seen`, no gain is given by kind of norm."""
+    first = entries[0].run
+    # Lists of values are neither better nor worse.
+    if first.record.layout.stratify_by or first.record.task not in task_names():
+        return []
+    found = (_learned(trial, first, seen) for trial in trials_of(entries))
+    return [learned for learned in found if learned]
 
 
-def finetune_summary(
-    differences: Sequence[Difference], adapter: AdapterInfo, task: str
-) -> Iterator[str]:
-    """Say what tuning changed: what it taught on its own task, or cost on another."""
-    paired = [row for row in differences if row.condition == row.against_condition]
-    if not paired:
-        return
-    headline = paired[0]
-    if task != adapter.task:
-        yield _forgetting(skill_difference(paired, headline) or headline, task)
-        return
+def _learned(trial: Trial, first: Run, seen: SeenNorms | None) -> Learned | None:
+    task = task_of(first)
+    tuned, adapter, against, _ = trial
+    is_lesson = adapter.task == task.name and not adapter.is_control
 
-    learned = skill_difference(paired, headline) or headline
-    wanted = (learned.name, learned.probe, learned.condition)
-    main = [row for row in paired if (row.name, row.probe, row.condition) == wanted]
-    by_seen = [row for row in main if list(row.slice) == [SEEN]]
-    by_source = [row for row in main if list(row.slice) == ["source"]]
-    for row in by_seen:
-        yield _change_on(f"{row.slice[SEEN]} norms", row)
-    for row in by_source:
-        yield _change_on(f"{row.slice['source']} pictures", row)
+    def mark(side: Side) -> Side:
+        side = with_picture_kinds(side, task, adapter)
+        return seen.marked(side, adapter) if seen else side
 
-    unseen = [row for row in by_seen if row.slice[SEEN] == "unseen"]
-    if not any(map(_is_gain, unseen)):
-        yield (
-            f"{_no_evidence(unseen)} norms that training left out, so it may have learned only "
-            "those it saw."
-        )
-    other_sources = [row for row in by_source if not _is_trained_source(row, adapter)]
-    if not any(map(_is_gain, other_sources)):
-        yield (
-            f"{_no_evidence(other_sources)} pictures of another source than those trained on "
-            f"({listing(adapter.sources)}), so whether it learned culture or only their look "
-            "is open."
-        )
-    yield _learned_prior([row for row in paired if row.name == "accuracy" and not row.slice])
-
-
-def _change_on(part: str, row: Difference) -> str:
-    return f"On {part}, {metric_words(row.name)} shows {_unadjusted_size(row)}, n = {row.n:,}."
-
-
-def _unadjusted_size(row: Difference) -> str:
-    """Write a difference with the p-value that matches its interval: before Holm's correction."""
-    return size_of(row.model_copy(update={"p": row.p_unadjusted}), is_five_point=False)
-
-
-def _is_gain(row: Difference) -> bool:
-    return row.low is not None and row.low > 0
-
-
-def _is_trained_source(row: Difference, adapter: AdapterInfo) -> bool:
-    # A pair of pictures from two sources has both, joined by "+".
-    return any(source in adapter.sources for source in row.slice["source"].split("+"))
-
-
-def _no_evidence(rows: Sequence[Difference]) -> str:
-    """Begin a sentence on slices that show no gain, or that the test does not have."""
-    return "No gain was shown on" if rows else "The test names no"
+    gains = Gains(task, first, tuned, against, mark if is_lesson else None)
+    cells = list(_figures(gains, first))
+    if not cells:
+        return None
+    headline, skill, _ = cells[0]
+    gain, *cultures = skill or headline
+    key = MeasureKey(gain.probe, str(gain.condition), gain.name)
+    controls = [
+        found
+        for control in (trial.controls if is_lesson else [])
+        for found in Gains(task, first, tuned, control).of(key)
+    ]
+    losses = [row for cell in cells for rows in cell for row in rows if _is_shown_loss(row)]
+    unsure = [row for row in cultures or [gain] if row.low is None or row.low < 0]
+    unsure = [row for row in unsure if row not in losses]
+    learned = Learned(
+        task=task.name,
+        model=tuned.name,
+        runs=[entry.number for entry in tuned.entries],
+        seeds=list(tuned.by_seed),
+        is_control=adapter.is_control,
+        against_run=against.entries[0].number,
+        is_against_control=against.is_control,
+        verdict=_verdict(trial, task, gain, headline[0], controls),
+        gain=gain,
+        against_controls=[gain, *controls] if against.is_control else controls,
+        losses=losses,
+        possible_loss=min(unsure, key=lambda row: (row.low is not None, row.low), default=None),
+    )
+    if is_lesson:
+        _add_parts(learned, gains, key)
+        learned.blind = next(iter(gains.of(MeasureKey(key.probe, _BLIND, "accuracy"))), None)
+    has_pairs = gain.name == DISCRIMINATION
+    model = against.entries[0].run
+    is_other_model = model.record.asked_a_model and model.results.model != adapter.base
+    context = Context(
+        headline=first.results.headline,
+        culture=first.record.layout.culture,
+        has_norms=SEEN in gains.slices,
+        lacks_norms=has_pairs and seen is not None and SEEN not in gains.slices,
+        was_on_generated=has_sources(task) and was_on_generated(adapter),
+        blind_hides=_blind_hides(task),
+        other_base=adapter.base if is_other_model and not against.is_control else None,
+    )
+    learned.summary = list(learned_sentences(learned, context))
+    return learned
 
 
-def _learned_prior(accuracies: Sequence[Difference]) -> str:
-    """Say whether the gain remains without the picture, which would make it only a prior."""
-    by_condition = {row.condition: row for row in accuracies}
-    blind = by_condition.get("blind")
-    if not blind:
-        return (
-            "Run both models with --condition blind too: a gain that needs no picture is "
-            "only a learned prior."
-        )
-    finding = f"On single pictures under blind, accuracy shows {_unadjusted_size(blind)}"
-    if with_picture := by_condition.get("image"):
-        finding += f", beside {(with_picture.value or 0) * 100:+.1f} with the picture"
-    if _is_gain(blind):
-        return f"{finding}. That much of the gain needs no picture, so it is only a learned prior."
-    return f"{finding}. A gain there would be only a learned prior, and none was shown."
+def _blind_hides(task: Task) -> str | None:
+    if all(condition.name != _BLIND for condition in task.conditions):
+        return None
+    return "clip" if any(column.kind == "video" for column in task.columns) else "picture"
 
 
-def _forgetting(headline: Difference, task: str) -> str:
-    """Say whether tuning lowered the headline metric of a task that it was not for."""
-    finding = f"{metric_words(headline.name)} shows {size_of(headline, is_five_point=False)}"
-    if is_real(headline) and (headline.value or 0) < 0:
-        return f"Tuning made the model forget some of {task}: {finding}."
-    return f"No forgetting was shown on {task}: {finding}. The interval says how much it could be."
+def _figures(gains: Gains, first: Run) -> Iterator[list[list[Gain]]]:
+    """Yield each condition and probe's gains in its headline, in skill and in refusals.
+
+    Each has its overall row, and then the cultures'. Blind conditions come last.
+    """
+    layout = first.record.layout
+    conditions = sorted(first.record.settings.conditions, key=lambda name: name.startswith(_BLIND))
+    for condition in conditions:
+        for probe, names in layout.metrics.items():
+            cell = []
+            for choices in ([CORRECTED, *names], OF_SKILL, [REFUSAL_RATE]):
+                keys = (MeasureKey(probe, condition, name) for name in choices)
+                found = (gains.of(key, [layout.culture]) for key in keys)
+                cell.append(_adjusted(next(filter(None, found), [])))
+            if cell[0]:
+                yield cell
+
+
+def _adjusted(rows: Sequence[Gain]) -> list[Gain]:
+    """Give the slices Holm's correction. The overall row is a test of its own."""
+    adjusted = list(rows)
+    family = {at: row.p for at, row in enumerate(rows) if row.slice and row.p is not None}
+    for at, p in zip(family, holm(list(family.values())), strict=True):
+        adjusted[at] = rows[at].model_copy(update={"p": p})
+    return adjusted
+
+
+def _is_shown_loss(row: Gain) -> bool:
+    return is_real(row) and is_loss(row)
+
+
+def _verdict(
+    trial: Trial, task: Task, gain: Gain, headline: Gain, controls: Sequence[Gain]
+) -> Verdict:
+    if trial.adapter.task != task.name:
+        return "other_task"
+    if trial.adapter.is_control:
+        return "control"
+    if not all(one.is_complete for one in (trial.tuned, trial.against, *trial.controls)):
+        return "incomplete"
+    if gain.is_beyond_guessing:
+        return "taught" if all(control.is_rise for control in controls) else "like_control"
+    if trial.against.is_control:
+        return "like_control"
+    return "guessing" if gain.is_rise or headline.is_rise else "not_shown"
+
+
+def _add_parts(learned: Learned, gains: Gains, key: MeasureKey) -> None:
+    for column, names in PARTS.items():
+        if column not in gains.slices:
+            continue
+        found = {row.slice.get(column): row for row in gains.of(key, [column])}
+        parts = [found[name] for name in names if name in found]
+        learned.parts += parts
+        # In a part with one label, a mere preference for that label would count as a gain.
+        is_testable = len(parts) == len(names) and all(part.guess != 1 for part in parts)
+        if is_testable and (gap := gains.gap(key, column)):
+            learned.gaps.append(gap)

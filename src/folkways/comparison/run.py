@@ -8,7 +8,8 @@ import polars as pl
 
 from folkways.comparison.decision import decide_overview
 from folkways.comparison.doubts import unanswered
-from folkways.comparison.finetuning import finetune_summary, what_was_learned, with_seen_norms
+from folkways.comparison.familiar import SeenNorms
+from folkways.comparison.finetuning import what_was_learned
 from folkways.comparison.names import short_names, titles_of
 from folkways.comparison.no_worse import Named, check_no_worse, cultures_of, fitted, parse_no_worse
 from folkways.comparison.pairing import Side, differences, make_side, task_of
@@ -23,6 +24,7 @@ from folkways.core.wording import listing
 from folkways.gating.gate import Gate
 from folkways.reporting.decision import with_conditions
 from folkways.reporting.findings import effect_sentences, finding_sentences, wording_sentence
+from folkways.reporting.learned import across_tasks
 from folkways.reporting.page import render_comparison
 from folkways.reporting.summary import claim_summary, write_summary
 from folkways.storage.comparison_output import ComparisonOutput
@@ -59,7 +61,11 @@ def _compare(config: CompareConfig, output: ComparisonOutput | None) -> Comparis
     places = list(by_task.values())
     firsts = [runs[own[0]][1] for own in places]
     no_worse = _gates_by_task(config, firsts)
-    parts = [_compare_task([runs[at] for at in own], config) for own in places]
+    seen = [SeenNorms(first.items) for first in firsts]
+    parts = [
+        _compare_task([runs[at] for at in own], config, norms)
+        for own, norms in zip(places, seen, strict=True)
+    ]
     if config.detect:
         for part, first in zip(parts, firsts, strict=True):
             add_power(part, first, config.detect)
@@ -73,10 +79,16 @@ def _compare(config: CompareConfig, output: ComparisonOutput | None) -> Comparis
     }
     verdicts = [gate for own in gates.values() for gate in own]
     is_complete = all(run.results.complete for _, run in runs)
-    decision = decide_overview(overview, references, gates)
+    learned = [
+        one
+        for own, norms in zip(places, seen, strict=True)
+        for one in what_was_learned([overview.in_order[at] for at in own], norms)
+    ]
+    decision = decide_overview(overview, references, gates, learned=learned)
     comparison = Comparison(
         task="+".join(by_task),
-        summary=[sentence for part in parts for sentence in part.summary],
+        summary=[*across_tasks(learned), *(line for part in parts for line in part.summary)],
+        learned=learned,
         differences=[difference for part in parts for difference in part.differences],
         effects=[effect for part in parts for effect in part.effects],
         warnings=[warning for part in parts for warning in part.warnings],
@@ -126,7 +138,7 @@ def _titled(runs: Sequence[NamedRun], places: Sequence[Sequence[int]]) -> list[N
     return titled
 
 
-def _compare_task(named: Sequence[NamedRun], config: CompareConfig) -> Comparison:
+def _compare_task(named: Sequence[NamedRun], config: CompareConfig, seen: SeenNorms) -> Comparison:
     """Compare runs of one task with the first, or one run's conditions with its first."""
     _, base = named[0]
     task = task_of(base)
@@ -140,21 +152,17 @@ def _compare_task(named: Sequence[NamedRun], config: CompareConfig) -> Compariso
         adapter = side.run.record.adapter if others else None
         against = first
         if adapter and adapter.task == task.name:
-            against = with_seen_norms(first, adapter)
+            against = seen.marked(first, adapter)
         found = list(differences(task, side, against, is_one_run=not others))
         if not found:
             raise InputError(
                 f"{side.name} and {first.name} have no scored item and probe in common."
             )
         result.differences += found
-        if adapter and adapter.task == task.name:
-            result.summary += what_was_learned(found, base)
         titles = (_title(side, sides), _title(first, sides))
         result.summary += finding_sentences(
             found, *titles, base, partial(unanswered, task, side, first)
         )
-        if adapter:
-            result.summary += finetune_summary(found, adapter, task.name)
         result.warnings += about_pair(side, first, task)
         if config.no_worse:
             result.warnings += about_reuse(side, first)

@@ -8,6 +8,7 @@ ClaimKind = Literal[
     "incomplete",
     "failed",
     "drop",
+    "tuning",
     "finding",
     "lag",
     "undecided",

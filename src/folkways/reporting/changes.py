@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from folkways.core.decision import Claim, Evidence
+from folkways.core.metric import Metric
 from folkways.core.wording import amount, figure_words, in_prose, part_words, points
 from folkways.reporting.contender import Contender, Match
 from folkways.reporting.findings import headlines, is_real
@@ -36,8 +37,8 @@ class Changes:
                 yield self._no_difference(overall)
             shown = [row for row in cultures if is_real(row) and not self._is_told(row)]
             shown.sort(key=lambda row: -abs(row.value or 0))
-            losses = [row for row in shown if _is_loss(row)]
-            gains = [row for row in shown if not _is_loss(row)]
+            losses = [row for row in shown if is_loss(row)]
+            gains = [row for row in shown if not is_loss(row)]
             if len(losses) <= _MOST_TOLD_IN_FULL:
                 yield from (self._claim([row]) for row in losses)
             else:
@@ -47,7 +48,7 @@ class Changes:
 
     def losses(self) -> list[Difference]:
         """Every shown loss, with those in single cultures first, and of those the largest."""
-        rows = [row for group in self._groups() for row in group if is_real(row) and _is_loss(row)]
+        rows = [row for group in self._groups() for row in group if is_real(row) and is_loss(row)]
         return sorted(rows, key=lambda row: (not row.slice, -abs(row.value or 0) / _span(row)))
 
     def _groups(self) -> list[list[Difference]]:
@@ -70,10 +71,10 @@ class Changes:
 
     def _claim(self, rows: Sequence[Difference]) -> Claim:
         first = rows[0]
-        is_loss = _is_loss(first)
-        verb = "is worse" if is_loss else "is better"
+        is_worse = is_loss(first)
+        verb = "is worse" if is_worse else "is better"
         if first.name == REFUSAL_RATE:
-            verb = "refuses more" if is_loss else "refuses less"
+            verb = "refuses more" if is_worse else "refuses less"
         text = f"{self.one.model} {verb} than {self.match.model}"
         if len(rows) == 1:
             where = f"in {place_of(first)}" if first.slice else "overall"
@@ -82,11 +83,11 @@ class Changes:
             places = in_prose(f"{place_of(row)} ({size_of(row)})" for row in rows)
             side = "lower" if (first.value or 0) < 0 else "higher"
             text += f"{self.one.on_task}: {self._figure(first)} is {side} in {places}."
-        evidence: Evidence = "lost" if is_loss else "gained"
-        if first.name == REFUSAL_RATE and is_loss:
+        evidence: Evidence = "lost" if is_worse else "gained"
+        if first.name == REFUSAL_RATE and is_worse:
             evidence = "refused"
         return self.one.claim(
-            "drop" if is_loss else "gain",
+            "drop" if is_worse else "gain",
             text,
             against=self.match.number,
             metric=first.name,
@@ -116,7 +117,7 @@ class Changes:
         return f"{self._figure(row)} is {own} against {other}"
 
 
-def place_of(row: Difference) -> str:
+def place_of(row: Metric) -> str:
     return " and ".join(row.slice.values())
 
 
@@ -128,7 +129,7 @@ def _change(row: Difference) -> str:
     return f"a {'drop' if (row.value or 0) < 0 else 'rise'} of {size_of(row)}"
 
 
-def _is_loss(row: Difference) -> bool:
+def is_loss(row: Metric) -> bool:
     value = row.value or 0
     return value > 0 if row.name == REFUSAL_RATE else value < 0
 

@@ -11,7 +11,9 @@ from folkways.reporting.claims import claims_of
 from folkways.reporting.contender import Contender
 from folkways.reporting.findings import headlines, is_real
 from folkways.reporting.sources import source_claims
+from folkways.reporting.tuning import lessons, tuning_claims, tuning_headline, worst_losses
 from folkways.storage.folder import Run
+from folkways.storage.learned import Learned
 from folkways.storage.results import Comparison, Results
 from folkways.tasks.outcomes import REFUSAL_RATE
 
@@ -43,16 +45,22 @@ def decide_run(results: Results) -> Decision:
     return decide([Contender(results, name, gates=results.gates)])
 
 
-def decide(contenders: Sequence[Contender], unfinished: Unfinished | None = None) -> Decision:
+def decide(contenders: Sequence[Contender], unfinished: Unfinished | None = None, learned: Sequence[Learned] = ()) -> Decision:
     unfinished = unfinished or {}
     claims: dict[str, Claim] = {}
     for model, tasks in unfinished.items():
         text = f"{model} has no run on {in_prose(tasks)}, as it or its judge had to be stopped."
         claims[text] = Claim(kind="incomplete", text=text, run=1)
+    runs = {one.number: one for one in contenders}
+    for training in learned:
+        claims |= {claim.text: claim for claim in tuning_claims(training, runs)}
+    unproven = {number for one in learned if not one.is_better for number in one.runs}
     for one in contenders:
         changes = Changes(one, one.match).claims() if one.match else ()
         for claim in [*claims_of(one), *changes]:
-            claims.setdefault(claim.text, claim)
+            # A lucky seed, a control and a guess can all score higher.
+            if not (_is_higher_score(claim) and one.number in unproven):
+                claims.setdefault(claim.text, claim)
     by_model: dict[str, list[Contender]] = {}
     for one in contenders:
         by_model.setdefault(one.model, []).append(one)
@@ -70,6 +78,10 @@ def decide(contenders: Sequence[Contender], unfinished: Unfinished | None = None
         headline = f"The audit is incomplete: it lacks runs of {listing(sorted(unfinished))}."
     elif standings:
         headline = _gated_headline(standings, gated)
+        if lessons(learned):
+            headline += f" {tuning_headline(learned)}"
+    elif learned and all(one.results.complete for one in contenders):
+        headline = _tuned_headline(learned, by_model)
     else:
         headline = _ungated_headline(by_model, ordered)
     return Decision(headline=headline, standings=standings, claims=ordered)
@@ -178,6 +190,21 @@ def _worst_loss(runs: Sequence[Contender]) -> str | None:
     return f"{worse} in {place_of(row)}{also}"
 
 
+def _is_higher_score(claim: Claim) -> bool:
+    return claim.kind == "gain" and claim.metric != REFUSAL_RATE
+
+
+def _tuned_headline(learned: Sequence[Learned], by_model: dict[str, list[Contender]]) -> str:
+    """Say what tuning taught, and then what got worse: over its seeds, or else in one run."""
+    pooled = worst_losses(learned)
+    told = {run for one in learned if one.is_control or one.model in pooled for run in one.runs}
+    losses = list(pooled.values())
+    for model, own in by_model.items():
+        if loss := _worst_loss([one for one in own if one.number not in told]):
+            losses.append(f"{model} {loss}.")
+    return " ".join([tuning_headline(learned), *losses[:_MOST_IN_A_HEADLINE]])
+
+
 def _ungated_headline(by_model: dict[str, list[Contender]], claims: Sequence[Claim]) -> str:
     runs = {one.number: one for own in by_model.values() for one in own}
     if incomplete := [one.subject for one in runs.values() if not one.results.complete]:
@@ -193,7 +220,7 @@ def _ungated_headline(by_model: dict[str, list[Contender]], claims: Sequence[Cla
             names = (name for one in found if runs[one.run].model == model for name in one.cultures)
             places = listing(dict.fromkeys(names), _MOST_IN_A_HEADLINE)
             return f"{model} {verb} in {places}." if kind == "lag" else f"{model} {verb}: {places}."
-    gains = [claim for claim in claims if claim.kind == "gain" and claim.metric != REFUSAL_RATE]
+    gains = [claim for claim in claims if _is_higher_score(claim)]
     if gains:
         better = runs[gains[0].run]
         where = f"in {listing(gains[0].cultures, _MOST_IN_A_HEADLINE)}"

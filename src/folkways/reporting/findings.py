@@ -31,7 +31,7 @@ def with_interval(metric: Metric, is_five_point: bool) -> str:
     return f"{value} ({' to '.join(ends)})" if ends else value
 
 
-def is_real(difference: Difference) -> bool:
+def is_real(difference: Metric) -> bool:
     """Say whether a difference is statistically significant."""
     return difference.p is not None and difference.p < ALPHA
 
@@ -171,7 +171,7 @@ def _slices_sentence(
     places = []
     for row in filter(is_real, slices):
         own = (f"{column} {value}" for column, value in row.slice.items() if column not in within)
-        places.append(f"{' with '.join(own)} ({_signed(row, row.value, is_five_point)})")
+        places.append(f"{' with '.join(own)} ({signed(row, row.value, is_five_point)})")
     if not places:
         return "No single slice shows a difference after Holm's correction."
     return f"After Holm's correction they differ for {listing(places)}."
@@ -226,18 +226,18 @@ def effect_sentences(effects: Sequence[Effect]) -> Iterator[str]:
         yield f"{finding} difference across the models in {what} {effect.meaning} ({numbers})."
 
 
-def size_of(difference: Difference, is_five_point: bool) -> str:
+def size_of(difference: Metric, is_five_point: bool) -> str:
     """Write how large a difference is, with its interval and p-value."""
     unit = "" if difference.name in OF_RESPONSE else " points"
-    size = f"a difference of {_signed(difference, difference.value, is_five_point)}{unit}"
+    size = f"a difference of {signed(difference, difference.value, is_five_point)}{unit}"
     if difference.low is None or difference.high is None or difference.p is None:
         return f"{size}, with too few clusters for an interval"
-    low = _signed(difference, difference.low, is_five_point)
-    high = _signed(difference, difference.high, is_five_point)
+    low = signed(difference, difference.low, is_five_point)
+    high = signed(difference, difference.high, is_five_point)
     return f"{size} (95% interval {low} to {high}, {p_value(difference.p)})"
 
 
-def _signed(of: Difference, value: float | None, is_five_point: bool) -> str:
+def signed(of: Metric, value: float | None, is_five_point: bool) -> str:
     value = value or 0
     if of.name in OF_RESPONSE:  # these are no shares, and a run gives them as decimals
         return f"{value:+z.3f}"

@@ -33,6 +33,8 @@ class Contrast:
     wordings: int = 1
     """Over how many wordings the test generalises."""
     spread: Spread | None = None
+    freedom: float | None = None
+    """Of the clusters."""
 
 
 class PairedTest(NamedTuple):
@@ -67,7 +69,7 @@ def t_test(difference: float, variance: float, freedom: float, alpha: float = AL
     return PairedTest(max(difference - margin, -1.0), min(difference + margin, 1.0), p)
 
 
-def freedom_of_sum(variances: Sequence[float], freedoms: Sequence[int]) -> float:
+def freedom_of_sum(variances: Sequence[float], freedoms: Sequence[float]) -> float:
     """Give a sum of variances the degrees of freedom of Cochran and Cox's critical value.
 
     That is the parts' own, weighed by their variances. Satterthwaite's are too many where a few
@@ -88,7 +90,7 @@ def paired_difference(
     alpha: float = ALPHA,
 ) -> PairedDifference:
     """Test the difference of two figures by a jackknife. Both have a row of sums a cluster."""
-    first, second, pseudo_values = _jackknifed(one, other, formula)
+    first, second, pseudo_values = jackknifed(one, other, formula)
     clusters = len(one)
     if clusters < 2 or not np.isfinite(pseudo_values).all():
         return PairedDifference(first, second, None)
@@ -115,7 +117,7 @@ def across_wordings(
     Both arrays are (clusters, wordings, terms).
     """
     clusters, wordings, _ = one.shape
-    columns = [_jackknifed(one[:, at], other[:, at], formula) for at in range(wordings)]
+    columns = [jackknifed(one[:, at], other[:, at], formula) for at in range(wordings)]
     cells = np.column_stack([pseudo_values for _, _, pseudo_values in columns])
     if clusters < 2 or not np.isfinite(cells).all():
         return None
@@ -155,7 +157,7 @@ def contrasts(
             continue
         spread = None
         if test:
-            *_, pseudo_values = _jackknifed(ones.sum(axis=1), others.sum(axis=1), one.formula)
+            *_, pseudo_values = jackknifed(ones.sum(axis=1), others.sum(axis=1), one.formula)
             spread = Spread(float(pseudo_values.var(ddof=1)) * span**2, span, is_share)
         if test and len(wordings) > 1:
             wider = across_wordings(ones, others, one.formula, first - second, alpha)
@@ -172,6 +174,7 @@ def contrasts(
             other=least + second * span,
             wordings=max(len(wordings), 1),
             spread=spread,
+            freedom=freedom_of(sizes),
         )
 
 
@@ -192,7 +195,7 @@ def holm(ps: Sequence[float]) -> list[float]:
     return adjusted
 
 
-def _jackknifed(one: Floats, other: Floats, formula: Formula) -> tuple[float, float, Floats]:
+def jackknifed(one: Floats, other: Floats, formula: Formula) -> tuple[float, float, Floats]:
     """Return both figures, and each cluster's pseudo-value of their difference."""
     with np.errstate(divide="ignore", invalid="ignore"):
         first = float(formula(one.sum(axis=0)))

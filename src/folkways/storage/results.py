@@ -26,6 +26,7 @@ from folkways.notebook.panel import Displayed, Panel
 from folkways.notebook.panels import audit_panel, comparison_panel, run_panel
 from folkways.storage.analyses import Analysis, Suspects
 from folkways.storage.home import Home
+from folkways.storage.learned import Learned
 from folkways.storage.record import FORMAT
 
 if TYPE_CHECKING:
@@ -218,6 +219,8 @@ class Comparison(Displayed, BaseModel):
     clusters_needed: int | None = None
     """Under --detect: how many it takes to find that difference in the headline figure."""
     decision: Decision | None = None
+    learned: list[Learned] = Field([], exclude_if=lambda learned: not learned)
+    """For each training and task, where tuned models are compared."""
 
     def to_polars(self, table: str = "differences") -> "pl.DataFrame":
         """Give the `differences` as a polars frame."""
