@@ -125,7 +125,8 @@ def tuned(skill):
         return {
             "tuning taught it": says(comparison, "Tuning taught"),
             "more than a preference": any(
-                "more than a preference" in line and "under image" in line for line in comparison.summary
+                "more than a preference" in line and "under image" in line
+                for line in comparison.summary
             ),
             "skill behind a tie": says(comparison, "But discrimination shows"),
             "a gain on other pictures": not says(comparison, "only their look"),

@@ -1,10 +1,22 @@
-"""What `compare` says that a training taught, and what it cost."""
+"""What `compare` says that a training taught, and what it cost.
 
+To save time one run is scored, and each model's answers are put in the place of its own.
+"""
+
+import tempfile
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
 from unittest.mock import patch
 
 import numpy as np
-from support.worlds import compared, covers, knowing, mark_as_tuned, pairs, with_distinct_norms
+import polars as pl
+from support.worlds import covers, knowing, mark_as_tuned, pairs, with_distinct_norms
 
+from folkways.comparison.familiar import SeenNorms
+from folkways.comparison.finetuning import what_was_learned
+from folkways.reporting.overview import Entry
+from folkways.storage.folder import read_run
 from truths import Truth
 
 PAIRS = 120
@@ -18,26 +30,33 @@ ITEMS = with_distinct_norms(
 TRAINED = [item for item in ITEMS if IS_SEEN[item["pair"]]]
 
 
-def model(folder, rng, name, skill, **training):
-    """The model knows a pair with the chance `skill`. Below 0, it swaps the pair's labels."""
-    skills = np.broadcast_to(skill, PAIRS)
-    is_sure = rng.random(PAIRS) < np.abs(skills)
-
-    def otherwise(item):
-        if is_sure[item["pair"]]:
-            return "avoid" if item["label"] == "follow" else "follow"
-        return rng.choice(["follow", "avoid"])
-
-    knowing(folder, ITEMS, lambda item: (is_sure & (skills > 0))[item["pair"]], name, otherwise)
-    if training:
-        mark_as_tuned(folder / name, TRAINED, **training)
-    return name
+@cache
+def template():
+    with tempfile.TemporaryDirectory() as folder:
+        knowing(Path(folder), ITEMS, lambda item: True, "run")
+        mark_as_tuned(Path(folder, "run"), TRAINED)
+        run = read_run(Path(folder, "run"))
+    assert run.replies["id"].to_list() == [item["id"] for item in ITEMS]
+    return run, SeenNorms(run.items)
 
 
-def verdicts(folder, names):
+def model(rng, skill, **training):
+    """The model knows a pair by the chance `skill`, or below 0 swaps it. Else it guesses."""
+    run, _ = template()
+    is_sure = np.repeat(rng.random(PAIRS) < np.abs(skill), 2)
+    knows = np.repeat(np.broadcast_to(skill, PAIRS) > 0, 2)
+    is_right = np.where(is_sure, knows, rng.random(2 * PAIRS) < 0.5)
+    answers = np.where(is_right == np.tile([True, False], PAIRS), "follow", "avoid")
+    replies = run.replies.with_columns(answer=pl.Series(answers), score=pl.Series(is_right * 1.0))
+    adapter = run.record.adapter.model_copy(update=training) if training else None
+    return replace(run, replies=replies, record=run.record.model_copy(update={"adapter": adapter}))
+
+
+def verdicts(runs):
+    entries = [Entry(f"run {at}", at, run, None, False) for at, run in enumerate(runs, 1)]
     # These norms differ in their words, and mean nothing to a sentence model.
     with patch("folkways.comparison.familiar.open_text_embedder", return_value=None):
-        learned = compared(folder, *names).learned[0]
+        learned = what_was_learned(entries, template()[1])[0]
     by_norm, by_picture = learned.gaps
     return learned, {
         "tuning taught it": learned.verdict == "taught",
@@ -51,11 +70,11 @@ def seeds(gain):
     """Each of three seeds is off the mean gain by a deviation of 15 points."""
 
     def trial(rng, folder):
-        names = [model(folder, rng, "base", 0.2)]
+        runs = [model(rng, 0.2)]
         for seed in range(3):
             skill = 0.2 + gain + rng.normal(0, 0.15)
-            names.append(model(folder, rng, f"seed{seed}", skill, seed=seed, lineage="a"))
-        learned, found = verdicts(folder, names)
+            runs.append(model(rng, skill, seed=seed, lineage="a"))
+        learned, found = verdicts(runs)
         return found | {"the mean gain": covers(learned.gain, gain)}
 
     return trial
@@ -63,10 +82,10 @@ def seeds(gain):
 
 def one_seed(before, after, control=None):
     def trial(rng, folder):
-        names = [model(folder, rng, "base", before), model(folder, rng, "new", after, seed=0)]
+        runs = [model(rng, before), model(rng, after, seed=0)]
         if control is not None:
-            names.append(model(folder, rng, "control", control, is_control=True))
-        learned, found = verdicts(folder, names)
+            runs.append(model(rng, control, is_control=True))
+        learned, found = verdicts(runs)
         gains = np.broadcast_to(after - before, PAIRS)
         by_norm = gains[IS_SEEN].mean() - gains[~IS_SEEN].mean()
         return found | {"seen minus unseen": covers(learned.gaps[0], by_norm)}

@@ -16,7 +16,7 @@ def test_compare_says_what_was_learned_and_forgotten(tmp_path, data):
             "country": ("Japan", "Peru")[n < 20],
             "label": label,
         }
-        | {"norm": f"Norm {n}", "source": "generated"}
+        | {"norm": f"Norm {n}" if n < 20 else f"Bow {n} times at a gate", "source": "generated"}
         for n in range(40)
         for label in ("follow", "avoid")
     ]

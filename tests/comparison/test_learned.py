@@ -166,7 +166,11 @@ def test_other_tasks_name_their_losses_and_speak_of_no_norms(tmp_path):
     comparison = compared(tmp_path, "base", "new")
     (learned,) = comparison.learned
     losses = {(loss.name, *loss.slice.values()): loss.value for loss in learned.losses}
-    assert losses == {("accuracy", "Peru"): -1, ("refusal_rate",): 0.25, ("refusal_rate", "Peru"): 1}
+    assert losses == {
+        ("accuracy", "Peru"): -1,
+        ("refusal_rate",): 0.25,
+        ("refusal_rate", "Peru"): 1,
+    }
     assert "accuracy fell by 100.0 points in Peru" in comparison.decision.headline
     assert says(comparison, "only the form of the answers")
     assert not any(says(comparison, word) for word in ("norms", "source", "generated"))

@@ -1,5 +1,6 @@
 """What each training taught a model and what it cost, from the runs of one task."""
 
+import math
 from collections.abc import Iterator, Sequence
 
 from folkways.comparison.familiar import (
@@ -9,17 +10,16 @@ from folkways.comparison.familiar import (
     with_picture_kinds,
 )
 from folkways.comparison.gains import Gains
-from folkways.comparison.pairing import MeasureKey, Side, task_of
+from folkways.comparison.pairing import MeasureKey, Side, adjusted_ps, task_of
 from folkways.comparison.trainings import Trial, trials_of
 from folkways.core.metric import CORRECTED, DISCRIMINATION, OF_SKILL
 from folkways.reporting.changes import is_loss
 from folkways.reporting.findings import is_real
 from folkways.reporting.learned import Context, learned_sentences
 from folkways.reporting.overview import Entry
-from folkways.stats.differences import holm
 from folkways.storage.folder import Run
 from folkways.storage.learned import PARTS, SEEN, Gain, Learned, Verdict
-from folkways.tasks.base import Task
+from folkways.tasks.base import Task, conditions_of
 from folkways.tasks.outcomes import REFUSAL_RATE
 from folkways.tasks.registry import task_names
 
@@ -50,7 +50,7 @@ def _learned(trial: Trial, first: Run, seen: SeenNorms | None) -> Learned | None
     if not cells:
         return None
     headline, skill, _ = cells[0]
-    gain, *cultures = skill or headline
+    gain = (skill or headline)[0]
     key = MeasureKey(gain.probe, str(gain.condition), gain.name)
     controls = [
         found
@@ -58,7 +58,7 @@ def _learned(trial: Trial, first: Run, seen: SeenNorms | None) -> Learned | None
         for found in Gains(task, first, tuned, control).of(key)
     ]
     losses = [row for cell in cells for rows in cell for row in rows if _is_shown_loss(row)]
-    unsure = [row for row in cultures or [gain] if row.low is None or row.low < 0]
+    unsure = [row for row in headline[1:] or headline if row.low is None or row.low < 0]
     unsure = [row for row in unsure if row not in losses]
     learned = Learned(
         task=task.name,
@@ -72,7 +72,7 @@ def _learned(trial: Trial, first: Run, seen: SeenNorms | None) -> Learned | None
         gain=gain,
         against_controls=[gain, *controls] if against.is_control else controls,
         losses=losses,
-        possible_loss=min(unsure, key=lambda row: (row.low is not None, row.low), default=None),
+        possible_loss=min(unsure, key=lambda row: row.low or -math.inf, default=None),
     )
     if is_lesson:
         _add_parts(learned, gains, key)
@@ -94,7 +94,7 @@ def _learned(trial: Trial, first: Run, seen: SeenNorms | None) -> Learned | None
 
 
 def _blind_hides(task: Task) -> str | None:
-    if all(condition.name != _BLIND for condition in task.conditions):
+    if _BLIND not in conditions_of(task):
         return None
     return "clip" if any(column.kind == "video" for column in task.columns) else "picture"
 
@@ -118,12 +118,8 @@ def _figures(gains: Gains, first: Run) -> Iterator[list[list[Gain]]]:
 
 
 def _adjusted(rows: Sequence[Gain]) -> list[Gain]:
-    """Give the slices Holm's correction. The overall row is a test of its own."""
-    adjusted = list(rows)
-    family = {at: row.p for at, row in enumerate(rows) if row.slice and row.p is not None}
-    for at, p in zip(family, holm(list(family.values())), strict=True):
-        adjusted[at] = rows[at].model_copy(update={"p": p})
-    return adjusted
+    ps = adjusted_ps(rows, {})
+    return [row.model_copy(update={"p": p}) for row, p in zip(rows, ps, strict=True)]
 
 
 def _is_shown_loss(row: Gain) -> bool:

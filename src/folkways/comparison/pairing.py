@@ -7,7 +7,7 @@ from typing import NamedTuple
 import polars as pl
 
 from folkways.comparison.corrected import corrected_contrasts, corrected_rows
-from folkways.core.metric import CORRECTED, OF_SKILL
+from folkways.core.metric import CORRECTED, OF_SKILL, Metric
 from folkways.data.tables.cells import merge_spellings
 from folkways.loading.slices import read_by
 from folkways.stats.differences import Contrast, contrasts, holm
@@ -113,7 +113,7 @@ def differences(
             tested[MeasureKey(corrected[0].probe, against, CORRECTED)] = (found, {})
 
         for key, (found, overall_slice) in tested.items():
-            for contrast, p in zip(found, _adjusted(found, overall_slice), strict=True):
+            for contrast, p in zip(found, adjusted_ps(found, overall_slice), strict=True):
                 yield Difference(
                     name=key.name,
                     probe=key.probe,
@@ -163,7 +163,9 @@ def _condition_pairs(side: Side, first: Side, is_one_run: bool) -> list[tuple[st
     return shared or [(name, reference) for name in side.conditions]
 
 
-def _adjusted(found: Sequence[Contrast], overall_slice: Mapping[str, str]) -> list[float | None]:
+def adjusted_ps(
+    found: Sequence[Contrast | Metric], overall_slice: Mapping[str, str]
+) -> list[float | None]:
     """Each contrast's p, with Holm's correction across the slices. The overall one stays."""
     ps = [contrast.p for contrast in found]
     family = {

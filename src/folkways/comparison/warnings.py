@@ -109,9 +109,7 @@ def about_all(sides: Sequence[Side]) -> Iterator[Problem]:
                 yield warning.model_copy(update={"message": f"{side.name}: {warning.message}"})
     first, *others = (side.run.record.adapter for side in sides)
     if first and any(others) and not first.is_control:
-        message = (
-            f"{sides[0].name} is tuned too. To see what tuning did, name the base model's run first."
-        )
+        message = f"{sides[0].name} is tuned too. To see all that tuning did, name its base first."
         yield Problem(kind="tuned_first", message=message)
     if len(sides) > 2:
         message = "Each run is tested against the first on its own, with no correction across runs."

@@ -45,7 +45,11 @@ def decide_run(results: Results) -> Decision:
     return decide([Contender(results, name, gates=results.gates)])
 
 
-def decide(contenders: Sequence[Contender], unfinished: Unfinished | None = None, learned: Sequence[Learned] = ()) -> Decision:
+def decide(
+    contenders: Sequence[Contender],
+    unfinished: Unfinished | None = None,
+    learned: Sequence[Learned] = (),
+) -> Decision:
     unfinished = unfinished or {}
     claims: dict[str, Claim] = {}
     for model, tasks in unfinished.items():

@@ -70,7 +70,9 @@ def _shows(gain: Gain) -> str:
 def _verdict(learned: Learned) -> str:
     gain = learned.gain
     if learned.verdict == "taught":
-        lesson = "tell the items apart" if gain.name in OF_SKILL else f"score higher on {learned.task}"
+        lesson = (
+            "tell the items apart" if gain.name in OF_SKILL else f"score higher on {learned.task}"
+        )
         return f"Tuning taught the model to {lesson}"
     if learned.verdict != "other_task":
         return _NOT_TAUGHT[learned.verdict]

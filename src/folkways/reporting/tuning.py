@@ -12,7 +12,7 @@ from folkways.storage.learned import Gain, Learned, Verdict
 from folkways.tasks.outcomes import REFUSAL_RATE
 
 _HEADLINES: dict[Verdict, str] = {
-    "taught": "Tuning taught {model} something",
+    "taught": "Tuning taught {model} something of {task}",
     "like_control": "Tuning was not shown to teach {model} more than shuffled labels do",
     "guessing": "Tuning was not shown to teach {model} more than to guess",
     "not_shown": "Tuning was not shown to teach {model} anything",
@@ -72,8 +72,8 @@ def tuning_claims(learned: Learned, runs: Mapping[int, Contender]) -> Iterator[C
             text = f"For {subject} against {words}{gain.against}, {_change(gain)}"
             yield one.claim("tuning", f"{text}{_interval(gain)}, {_seeds(learned)}.")
     for gap in learned.gaps:
-        size = f", by {points(abs(gap.value or 0))} points" if is_real(gap) else ""
-        yield one.claim("tuning", f"{subject}: {gap_words(gap)}{size}.")
+        size = f", by {points(abs(gap.value or 0))} points," if is_real(gap) else ""
+        yield one.claim("tuning", f"{gap_words(gap)}{size} for {subject}.")
 
 
 def _verdict(learned: Learned) -> str:
