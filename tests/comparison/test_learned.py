@@ -187,3 +187,23 @@ def test_labels_are_judged_on_balanced_accuracy(tmp_path):
     assert (learned.gain.name, learned.gain.value) == ("balanced_accuracy", 0)
     assert not learned.is_better
     assert not any(says(comparison, word) for word in ("norms", "picture"))
+
+
+def test_a_guess_does_not_beat_another_training(folder):
+    as_seeds(folder, "base")
+    as_seeds(folder, "coin", lineage="b")
+    comparison = compared(folder, "base", "coin")
+    assert [one.verdict for one in comparison.learned] == ["guessing"]
+    assert "tuned_first" in [warning.kind for warning in comparison.warnings]
+
+
+def test_corrected_runs_are_pooled_on_their_corrected_figures(tmp_path):
+    rng = np.random.default_rng(0)
+    items = worlds.questions(["Japan"] * 80)
+    runs = [worlds.with_verdicts(tmp_path, rng, items, 0.7, 0.3, name) for name in "abc"]
+    as_seeds(tmp_path, "b", "c")
+    (learned,) = compared(tmp_path, *"abc").learned
+    base, *seeds = (run.metric("accuracy_corrected").value for run in runs)
+    assert learned.gain.name == "accuracy_corrected"
+    assert learned.gain.value == pytest.approx(np.mean(seeds) - base)
+    assert learned.gain.low < 0 < learned.gain.high

@@ -1,5 +1,6 @@
 """Mark the test items that training made familiar, by their norms or their pictures' look."""
 
+import logging
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -9,7 +10,7 @@ from folkways.comparison.pairing import Side
 from folkways.config.groups import CostConfig
 from folkways.loading.backends import open_engine
 from folkways.loading.judges import open_text_embedder
-from folkways.loading.leaks import Norm, norms_of, shared_norms
+from folkways.loading.leaks import BY_WORDS, Norm, embeddings, matching_norms, norms_of
 from folkways.models.base import ModelSettings
 from folkways.storage.learned import PICTURES, SEEN
 from folkways.storage.training_record import AdapterInfo
@@ -81,10 +82,13 @@ def _marks(tested: Sequence[Norm], trained: Sequence[Norm]) -> dict[Norm, str]:
         return marks
 
     embedder = open_text_embedder(None, ModelSettings())
+    if embedder is None:
+        logging.getLogger("folkways").warning(BY_WORDS)
     with open_engine(CostConfig()) as engine:
-        marks |= dict.fromkeys(shared_norms(rest, trained, embedder, engine), "seen")
-        rest = [norm for norm in rest if norm not in marks]
-        anywhere = shared_norms(_placeless(rest), _placeless(trained), embedder, engine)
+        vectors = embeddings(sorted(texts | {text for _, text in rest}), embedder, engine)
+    marks |= dict.fromkeys(matching_norms(rest, trained, vectors), "seen")
+    rest = [norm for norm in rest if norm not in marks]
+    anywhere = matching_norms(_placeless(rest), _placeless(trained), vectors)
     return marks | {norm: "elsewhere" if ("", norm[1]) in anywhere else "unseen" for norm in rest}
 
 

@@ -58,7 +58,7 @@ class Trial(NamedTuple):
 
 
 def trials_of(entries: Sequence[Entry]) -> list[Trial]:
-    """Set each training against the first run if that may be its base, or else a control."""
+    """Set each training against the first run, with its seeds, and that one against a control."""
     groups: dict[Hashable, list[Entry]] = {}
     for entry in entries:
         groups.setdefault(_training_of(entry), []).append(entry)
@@ -69,12 +69,12 @@ def trials_of(entries: Sequence[Entry]) -> list[Trial]:
         if not (adapter := tuned.adapter):
             continue
         controls = [] if adapter.is_control else _controls_of(adapter, every)
-        if first.adapter is None:
-            trials.append(Trial(tuned, adapter, first, controls))
-        elif tuned is not first and adapter.base == entries[0].run.results.model:
-            trials.append(Trial(tuned, adapter, Replicates(entries[:1]), controls))
-        elif controls:
-            trials.append(Trial(tuned, adapter, controls[0], controls[1:]))
+        if tuned is first:
+            if controls:
+                trials.append(Trial(tuned, adapter, controls[0], controls[1:]))
+        elif first.adapter is None or not adapter.is_control:
+            beside = [control for control in controls if control is not first]
+            trials.append(Trial(tuned, adapter, first, beside))
     return trials
 
 
