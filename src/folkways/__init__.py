@@ -4,8 +4,9 @@ The names here and in `folkways.plugins` are the public interface. All else is i
 """
 
 from folkways.api.build import build
-from folkways.api.cache import cache, prompts
+from folkways.api.cache import cache
 from folkways.api.evaluate import audit, demo, run, score
+from folkways.api.prompts import prompts
 from folkways.api.rate import rate
 from folkways.api.results import compare, report
 from folkways.api.train import train

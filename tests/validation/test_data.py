@@ -24,6 +24,19 @@ def test_check_lists_what_is_wrong_and_suspect(tmp_path):
     assert (result.items, result.passed) == (6, False)
 
 
+def test_a_question_that_offers_a_choice_in_any_language_gives_nothing_away(tmp_path):
+    asked = [
+        ("Is this tea or coffee?", "tea"),
+        ("¿Es un tamal o un taco?", "tamal"),
+        ("这是饺子还是包子？", "饺子"),
+        ("¿Qué se come con este tamal?", "tamal"),
+    ]
+    rows = [{"question": question, "answers": answer} for question, answer in asked]
+    data = make_data(tmp_path / "data", len(rows), rows.__getitem__)
+    found = {problem.kind: problem.ids for problem in folkways.check("vqa", data).problems}
+    assert found["answer_in_question"] == ["item3"]
+
+
 def test_the_embedder_serves_the_comparison_with_another_set(tmp_path, warned):
     mine = pairs(tmp_path / "mine", 1)
     done = invoke("check", "norms", mine, "--against", mine, "--embedder", "none", "--json")

@@ -1,14 +1,9 @@
-"""The functions for the reply cache and for prompts files: `cache` and `prompts`."""
+"""The function for the reply cache: `cache`."""
 
-from pathlib import Path
 from typing import Literal
 
 from folkways.api.documentation import command
-from folkways.api.types import StrPath
-from folkways.config.measuring import (
-    CacheConfig,
-    PromptsConfig,
-)
+from folkways.config.measuring import CacheConfig
 from folkways.storage.results import CacheInfo
 
 
@@ -25,13 +20,3 @@ def cache(
     from folkways.storage.cache import cache_info, clear_cache
 
     return clear_cache(config) if config.action == "clear" else cache_info(config)
-
-
-@command(PromptsConfig)
-def prompts(task: str, *, out: StrPath, overwrite: bool = False) -> Path:
-    """Write a task's wording as TOML, to edit or translate."""
-    config = PromptsConfig.of(task=task, out=out, overwrite=overwrite)
-    from folkways.building.prompts import write_prompts
-
-    write_prompts(config)
-    return config.out

@@ -6,6 +6,7 @@ from pathlib import Path
 from folkways.api.documentation import command
 from folkways.api.types import Many, Pairs, Runs, StrPath
 from folkways.config.measuring import (
+    CheckConfig,
     CompareConfig,
     ReportConfig,
 )
@@ -54,8 +55,18 @@ def report(
         runs=_folders(runs), out=out, tables=tables, no_media=no_media, overwrite=overwrite
     )
     from folkways.comparison.report import write_report
+    from folkways.reporting.draft import render_draft
+    from folkways.reporting.draft_folder import read_draft
+    from folkways.reporting.page_file import claim_page
+    from folkways.validation.data import check_data
 
-    return write_report(config)
+    file = claim_page(config)
+    if draft := read_draft(config):
+        checked = check_data(CheckConfig.of(task=draft.card.task, data=draft.path))
+        file.write(render_draft(draft, checked.problems, config.out, not config.no_media))
+    else:
+        write_report(config, file)
+    return config.out
 
 
 def _folders(runs: object) -> object:

@@ -3,7 +3,8 @@
 from pathlib import Path
 
 from folkways.auditing.plan import Keywords, Plan
-from folkways.auditing.run import planned_runs, run_audit
+from folkways.auditing.prepare import planned_runs
+from folkways.auditing.run import run_audit
 from folkways.config.measuring import AuditConfig, DemoConfig
 from folkways.evaluation.selection import demo_table
 from folkways.loading.backends import is_local

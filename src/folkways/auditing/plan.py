@@ -48,10 +48,9 @@ class Plan:
     """The place among `models` of the one that the others must be no worse than."""
     summary: Path | None = None
 
-    def names_of_runs(self) -> list[str | None]:
-        """The name that the plan gives each run's model, in the order of `runs_of`."""
-        names = [str(model["name"]) if "name" in model else None for model in self.models]
-        return names * len(self.tasks)
+    def names_of_models(self) -> list[str | None]:
+        """The name that the plan gives each model, if any."""
+        return [str(model["name"]) if "name" in model else None for model in self.models]
 
     def baselines_of_runs(self) -> list[int | None]:
         """The place of each run's baseline among the runs. A baseline has none."""

@@ -9,11 +9,12 @@ from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict
 
 from folkways.building.forecast import Forecast, made_up_picture
 from folkways.building.held_out import HeldOut
 from folkways.building.models import Role, helper_name, open_for_role, price_of_role
+from folkways.building.replies import first_json_object, flaw_of, is_declined
 from folkways.building.run_errors import RunErrors
 from folkways.building.sentences import Sentences
 from folkways.building.targets import Targets
@@ -25,7 +26,7 @@ from folkways.core.hashing import derive_seed, digest
 from folkways.core.paths import expand_home
 from folkways.core.reply import Finish, Reply
 from folkways.core.request import Decoding, Part, Picture, Request
-from folkways.core.wording import shorten, valid_unicode
+from folkways.core.wording import shorten
 from folkways.data.blank import is_blank
 from folkways.data.media import BytesMedia, FileMedia
 from folkways.data.tables.read import Table, read_table
@@ -42,10 +43,7 @@ from folkways.storage.card import DECLINED, Dropped
 from folkways.storage.data_folder import Row
 from folkways.storage.ledger import Released
 from folkways.text.prompts import Prompts
-from folkways.text.refusals import is_refusal
-from folkways.text.replies import without_reasoning
 
-_DECODER = json.JSONDecoder(strict=False)
 _DRAFT_TOKENS = 1024
 _QUOTED = 120  # the characters that the engine quotes of an unusable reply
 _RETAKE_TEMPERATURE = 0.7  # a greedy writer would mostly repeat itself
@@ -304,7 +302,7 @@ class BuildContext:
                 if (reply.reason or "").startswith(UNUSABLE):
                     self.top_up.failed(name)
             # A transcript may well hold the words of a refusal.
-            elif role != "transcriber" and _is_declined(reply):
+            elif role != "transcriber" and is_declined(reply):
                 self.drop(name, f"the {role} {DECLINED}", reply.reason or "")
                 self.top_up.failed(name)
             else:
@@ -334,10 +332,10 @@ class BuildContext:
 
         def is_usable(reply: Reply) -> bool:
             try:
-                read(_first_json_object(reply.text))
+                read(first_json_object(reply.text))
             except (ValueError, RecursionError) as error:
-                flaws[shorten(reply.text, _QUOTED)] = _flaw(error)
-                return _is_declined(reply)  # a refusal is final, and `ask` drops it
+                flaws[shorten(reply.text, _QUOTED)] = flaw_of(error)
+                return is_declined(reply)  # a refusal is final, and `ask` drops it
             return True
 
         def request(name: str, parts: Sequence[Part]) -> Request:
@@ -354,7 +352,7 @@ class BuildContext:
         validator = ReplyValidator(is_usable, self.prompts.fill("reminder"))
         as_text = (lambda name: json.dumps(guess(name))) if guess else None
         replies = self.ask("writer", "Drafting", requests, validator, as_text)
-        drafts = {name: read(_first_json_object(reply.text)) for name, reply in replies}
+        drafts = {name: read(first_json_object(reply.text)) for name, reply in replies}
         for one in self.folder.card.dropped:
             failure, _, text = one.detail.partition(": ")
             if failure.startswith(UNUSABLE) and text in flaws:
@@ -467,31 +465,3 @@ class BuildContext:
         model = self.model(role)
         reply = self._engine.cache.get(request_key(identity_of(model), request))
         return reply if reply and not model.doubts(request, reply) else None
-
-
-def _flaw(error: Exception) -> str:
-    """Say what is wrong with a draft."""
-    if isinstance(error, ValidationError):
-        first = error.errors()[0]
-        return " ".join([*(f"'{name}'" for name in first["loc"]), f"({first['msg']})"])
-    if isinstance(error, json.JSONDecodeError | RecursionError):
-        return "it is not a whole JSON object"
-    return shorten(str(error))
-
-
-def _is_declined(reply: Reply) -> bool:
-    if reply.finish in (Finish.BLOCKED, Finish.REFUSED):
-        return True
-    is_prose = " " in reply.text and "{" not in reply.text  # neither base64 nor JSON
-    return is_prose and is_refusal(reply.text)
-
-
-def _first_json_object(reply: str) -> dict[str, Any]:
-    """Parse the first JSON object of a reply, whatever prose or fence stands around it."""
-    text = without_reasoning(reply) or ""
-    found, _ = _DECODER.raw_decode(text, max(text.find("{"), 0))
-    if not isinstance(found, dict):
-        raise ValueError("it is not a JSON object")
-    # An escape may stand for half a surrogate pair, which could not be written to a file.
-    repaired = json.loads(valid_unicode(json.dumps(found, ensure_ascii=False)))
-    return {key.strip().lower(): value for key, value in repaired.items()}

@@ -33,8 +33,8 @@ _METADATA_COLUMNS = (
     Column("country", "country"),
     Column("licence", aliases=("license",)),
 )
-_USED_COLUMNS = ("country", "credit", "licence")
-"""Two tables may well differ in another, such as an id or a note."""
+USED_COLUMNS = ("country", "credit", "licence")
+"""A folder's two tables must agree in these. In another, such as a note, they may differ."""
 
 
 @dataclass(frozen=True)
@@ -190,7 +190,7 @@ def _read_metadata(folder: Path, build: BuildContext) -> dict[str, dict[str, str
             for name, cell in row.items():
                 if not cell or name.startswith("_") or known.setdefault(name, cell) == cell:
                     continue
-                if name in _USED_COLUMNS:
+                if name in USED_COLUMNS:
                     problem = f"{shorten(file)} was already given '{shorten(known[name])}'"
                     table.faults.append(Fault(str(path), problem, "Keep one", row[ROW], name))
         table.raise_faults()

@@ -11,7 +11,7 @@ from folkways.core.errors import InputError
 from folkways.core.gate import GateVerdict
 from folkways.core.metric import LANGUAGE_GAP
 from folkways.core.wording import listing, part_words
-from folkways.evaluation.summarise import doubt_about
+from folkways.evaluation.gates import doubt_about
 from folkways.gating.checks import EARLY_ALPHA, check_margins
 from folkways.gating.gate import Gate, spelled_as
 from folkways.gating.verdicts import unless_in_doubt, verdict_of, withheld

@@ -5,11 +5,9 @@ from functools import partial
 from pathlib import Path
 
 from folkways.comparison.decision import decide_overview
-from folkways.comparison.draft_report import draft_page
 from folkways.comparison.ranks import make_overview
 from folkways.config.measuring import ReportConfig
 from folkways.core.decision import Decision
-from folkways.core.errors import InputError
 from folkways.reporting.overview import Overview
 from folkways.reporting.page import render_report
 from folkways.reporting.tables import exported_tables
@@ -23,16 +21,7 @@ from folkways.storage.results import Audit
 _SECONDS_TO_WRITE = 10
 
 
-def write_report(config: ReportConfig) -> Path:
-    if not config.runs:
-        raise InputError("Name at least one run folder.")
-    if config.out.suffix.lower() not in (".html", ".htm"):
-        raise InputError(f"--out {config.out}: a report's name ends in .html.")
-    file = GuardedFile(config.out, config.overwrite)
-    file.claim()
-    if draft := draft_page(config):
-        file.write(draft)
-        return config.out
+def write_report(config: ReportConfig, file: GuardedFile) -> None:
     overview = read_overview(config.runs)
     page = render_overview(overview, config.no_media, decision=decide_overview(overview))
     tables = exported_tables(overview) if config.tables else {}
@@ -40,7 +29,6 @@ def write_report(config: ReportConfig) -> Path:
         with locked(config.tables):
             Guard(config.tables, config.overwrite, partial(_recognise, config.out)).write(tables)
     file.write(page)
-    return config.out
 
 
 def read_overview(folders: Sequence[Path]) -> Overview:

@@ -6,8 +6,10 @@ from folkways.config.groups import GateConfig
 from folkways.core.errors import InputError
 from folkways.core.gate import GateVerdict
 from folkways.core.metric import LANGUAGE_GAP, WORDING_SPREAD, Metric
+from folkways.core.reply import Outcome
 from folkways.core.wording import count, part_words
 from folkways.data.countries import country_name
+from folkways.evaluation.reuse import MIXED
 from folkways.evaluation.workload import Workload
 from folkways.gating.checks import check_threshold
 from folkways.gating.gate import Gate, spelled_as
@@ -59,6 +61,17 @@ def check_gates(
         lacking = list(dict.fromkeys([*absent, *lacking]))
         verdicts.append(verdict_of(words, rows, checks, lacking, required))
     return [*verdicts, *(_presence(name, name not in absent) for name in required)]
+
+
+def doubt_about(results: Results, subject: str = "the run") -> str | None:
+    """Say why no gate may pass on a run's figures, if that is so."""
+    if not results.complete:
+        errors = results.outcomes.get(Outcome.ERROR, 0)
+        lacking = count(errors, "reply", "replies") if errors else "verdicts"
+        return f"{subject} is incomplete, and the {lacking} that it lacks could change the result"
+    if any(warning.kind in MIXED for warning in results.warnings):
+        return f"the replies of {subject} seem to come from more than one deployment"
+    return None
 
 
 def unless_unread(verdict: GateVerdict, unread: int) -> GateVerdict:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 
 import polars as pl
 
@@ -18,6 +19,7 @@ from folkways.evaluation.selection import ALL, choose, make_workload, open_evalu
 from folkways.evaluation.workload import Workload
 from folkways.loading.items import load_items, load_whole, table_options, unused_by_source
 from folkways.storage import folder
+from folkways.storage.record import RunRecord
 from folkways.storage.replies import (
     OWN_COLUMNS,
     checked_replies,
@@ -72,10 +74,14 @@ def load(config: ScoreConfig) -> tuple[ScoreConfig, Workload, pl.DataFrame]:
     return config, workload, fill_absent(keys, given)
 
 
+def run_behind(replies: Path) -> RunRecord | None:
+    """Find the record of the run whose own replies these are, if they are a run's."""
+    return folder.stored_record(replies.parent) if replies.name == folder.REPLIES else None
+
+
 def _with_stored_labels(config: ScoreConfig) -> ScoreConfig:
     """Read a run's own replies under the labels that it showed."""
-    is_stored = config.replies.name == folder.REPLIES
-    source = folder.stored_record(config.replies.parent) if is_stored else None
+    source = run_behind(config.replies)
     if source is None or config.asking.option_labels:
         return config
     return config.updated(option_labels=source.settings.model_dump().get("option_labels"))

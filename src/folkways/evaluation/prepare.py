@@ -122,8 +122,7 @@ def prepare_score(given: ScoreConfig) -> tuple[Evaluation, pl.DataFrame]:
     given, workload, replies = given_replies.load(given)
     unused = unused_by_score(given, workload)
     config = with_defaults(given.without(unused))
-    is_stored = config.replies.name == folder.REPLIES
-    source = folder.stored_record(config.replies.parent) if is_stored else None
+    source = given_replies.run_behind(config.replies)
     # A run that is scored again keeps its prompt version.
     wordings = Prompts(source.prompts).wordings if source else 1
     workload = replace(workload, task=open_evaluated_task(config, wordings))

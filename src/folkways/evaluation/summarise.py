@@ -4,15 +4,14 @@ import polars as pl
 
 from folkways.core.gate import GateVerdict
 from folkways.core.reply import Outcome
-from folkways.core.wording import count
 from folkways.engine.cache import DEPLOYMENT
 from folkways.evaluation import recording
-from folkways.evaluation.gates import check_gates, unless_unread
+from folkways.evaluation.gates import check_gates, doubt_about, unless_unread
 from folkways.evaluation.grade import Graded
 from folkways.evaluation.human_labels import add_corrected
 from folkways.evaluation.metrics import compute_metrics, confusion, coverage, metrics_at
 from folkways.evaluation.prepare import Evaluation
-from folkways.evaluation.reuse import MIXED, count_reused
+from folkways.evaluation.reuse import count_reused
 from folkways.evaluation.unread import with_caveats
 from folkways.evaluation.warnings import find_warnings
 from folkways.evaluation.workload import Workload
@@ -79,17 +78,6 @@ def summarise(
     )
     results.gates = _gates(evaluation, workload, graded, run)
     return run
-
-
-def doubt_about(results: Results, subject: str = "the run") -> str | None:
-    """Say why no gate may pass on a run's figures, if that is so."""
-    if not results.complete:
-        errors = results.outcomes.get(Outcome.ERROR, 0)
-        lacking = count(errors, "reply", "replies") if errors else "verdicts"
-        return f"{subject} is incomplete, and the {lacking} that it lacks could change the result"
-    if any(warning.kind in MIXED for warning in results.warnings):
-        return f"the replies of {subject} seem to come from more than one deployment"
-    return None
 
 
 def _gates(

@@ -24,13 +24,15 @@ def about_unread(rows: pl.DataFrame, culture: str) -> Iterator[Problem]:
     by_culture = unread.group_by(culture).len().sort("len", culture, descending=[True, False])
     where = listing((f"{name} {number:,}" for name, number in by_culture.rows()), 100)
     if READ_BY_MODEL in rows.columns:
-        effect = "They were given to --reader for labels and refusals, but a judge without"
-        effect += " a model may miss an inflected answer."
+        effect = (
+            "They were given to --reader for labels and refusals, but a judge without a model may "
+            "miss an inflected answer."
+        )
     else:
         effect = (
-            "Their refusals, negations, labels and inflections may be misread, so pass --reader"
+            "Their refusals, negations, labels and inflections may be misread, so pass --reader "
+            f"SPEC, or add a language file (see {FOLDER_VARIABLE} in the manual)."
         )
-        effect += f" SPEC, or add a language file (see {FOLDER_VARIABLE} in the manual)."
     message = (
         f"{count(len(unread), 'reply is', 'replies are')} in a language that has no file "
         f"({languages}): {where}. {effect}"

@@ -48,3 +48,8 @@ class Contender:
 
     def claim(self, kind: ClaimKind, text: str, **where: Any) -> Claim:
         return Claim(kind=kind, text=text, run=self.number, **where)
+
+
+def short_name(results: Results) -> str:
+    """Name the model of a run that stands alone: as its plan does, or by the end of its spec."""
+    return results.name or results.model.rpartition("/")[2] or results.model

@@ -8,7 +8,7 @@ from folkways.core.gate import GateVerdict, Verdict
 from folkways.core.wording import count, in_prose, listing
 from folkways.reporting.changes import Changes, place_of, size_of
 from folkways.reporting.claims import claims_of
-from folkways.reporting.contender import Contender
+from folkways.reporting.contender import Contender, short_name
 from folkways.reporting.findings import headlines, is_real
 from folkways.reporting.sources import source_claims
 from folkways.reporting.tuning import lessons, tuning_claims, tuning_headline, worst_losses
@@ -41,8 +41,7 @@ _MOST_IN_A_HEADLINE = 3
 
 
 def decide_run(results: Results) -> Decision:
-    name = results.name or results.model.rpartition("/")[2] or results.model
-    return decide([Contender(results, name, gates=results.gates)])
+    return decide([Contender(results, short_name(results), gates=results.gates)])
 
 
 def decide(

@@ -10,12 +10,14 @@ from urllib.parse import quote
 
 from folkways.core.problem import Problem
 from folkways.data.media import FileMedia
+from folkways.reporting.draft_folder import DraftFolder
 from folkways.reporting.page import environment
 from folkways.reporting.thumbnails import thumbnails_of
 from folkways.storage.card import Card, Changes
 from folkways.storage.data_folder import Row
 from folkways.storage.marks import sealed
 from folkways.tasks.base import Task
+from folkways.tasks.registry import find_task
 
 _MOST_ITEMS = 10_000
 _MOST_WITH_PICTURES = 3000
@@ -39,21 +41,18 @@ class DraftItem:
 
 
 def render_draft(
-    folder: Path,
-    card: Card,
-    rows: Sequence[Row],
-    task: type[Task],
-    problems: Sequence[Problem],
-    page: Path,
-    with_media: bool,
+    draft: DraftFolder, problems: Sequence[Problem], page: Path, with_media: bool
 ) -> str:
     """Render the page that is to be written to `page`. `problems` are those that `check` finds."""
+    card = draft.card
+    rows = draft.rows
+    task = find_task(card.task)
     kinds_by_id: dict[str, list[str]] = {}
     for problem in problems:
         for name in problem.ids:
             kinds_by_id.setdefault(name, []).append(problem.kind.replace("_", " "))
     groups = [
-        [_item(row, folder, task, kinds_by_id) for row in group]
+        [_item(row, draft.path, task, kinds_by_id) for row in group]
         for group in _groups_in_turn(rows, task)
     ]
     shown = _first(groups, _MOST_ITEMS)
@@ -67,7 +66,7 @@ def render_draft(
     template = environment().get_template("draft.html")
     script = (Path(__file__).parent / "templates/draft.js").read_text("utf-8")
     text = template.render(
-        name=folder.resolve().name,
+        name=draft.path.resolve().name,
         card=card,
         total=len(rows),
         shown=len(items),

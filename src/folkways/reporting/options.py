@@ -6,7 +6,7 @@ from typing import NamedTuple
 import polars as pl
 
 from folkways.storage.folder import Run
-from folkways.tasks.frames import rotations
+from folkways.tasks.frames import place_as_shown
 from folkways.text.option_labels import labels_for
 
 
@@ -25,7 +25,7 @@ def option_places(run: Run) -> list[OptionPlace]:
         return []
     most = rows.select(pl.max("count")).item()
     in_the_table = pl.col("letter").replace_strict(labels_for(most), range(most))
-    as_shown = (in_the_table - rotations(rows)) % pl.col("count")
+    as_shown = place_as_shown(in_the_table, pl.col("count"), rows)
     right = Counter(rows.select(as_shown).to_series())
     labels = labels_for(most, run.record.settings.model_dump()["option_labels"])
     chosen = Counter(rows["answer"])

@@ -14,6 +14,7 @@ from folkways.core.decision import Claim
 from folkways.core.metric import CORRECTED, Metric
 from folkways.core.reply import Outcome
 from folkways.core.wording import metric_words
+from folkways.reporting.contender import short_name
 from folkways.reporting.findings import with_interval
 from folkways.storage.data_folder import Row
 from folkways.storage.folder import Run
@@ -202,7 +203,7 @@ class Overview:
 
     @classmethod
     def of_one(cls, run: Run) -> "Overview":
-        name = run.results.name or run.results.model.rpartition("/")[2] or run.results.model
+        name = short_name(run.results)
         return cls([Leaderboard(run.record.task, [Entry(name, 1, run, None, False)], None)])
 
     @property

@@ -73,3 +73,13 @@ def key_of(rows: pl.DataFrame) -> list[str]:
 def rotations(rows: pl.DataFrame) -> pl.Expr:
     """Each request's rotation, which is 0 in a run that has none."""
     return pl.col(ROTATION) if ROTATION in rows.columns else pl.lit(0, pl.Int64).alias(ROTATION)
+
+
+def place_in_table(shown: pl.Expr, options: pl.Expr, rows: pl.DataFrame) -> pl.Expr:
+    """Turn the place at which one of so many `options` was shown into its place in the table."""
+    return (shown + rotations(rows)) % options
+
+
+def place_as_shown(in_table: pl.Expr, options: pl.Expr, rows: pl.DataFrame) -> pl.Expr:
+    """Undo `place_in_table`."""
+    return (in_table - rotations(rows)) % options

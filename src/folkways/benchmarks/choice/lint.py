@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import polars as pl
 
+from folkways.benchmarks.choice.metrics import IS_SCORED
 from folkways.benchmarks.choice.table import PICTURES
 from folkways.core.problem import Problem
 from folkways.core.reply import Outcome
@@ -29,7 +30,7 @@ def data_problems(items: pl.DataFrame) -> Iterator[Problem]:
     has_labels = first.str.contains(r"^\(?[Aa1][.):] ") & second.str.contains(r"^\(?[Bb2][.):] ")
     has_hint = pl.col("hint").is_not_null() if "hint" in items.columns else pl.lit(False)
     for kind, holds, what in (
-        ("no_reference", pl.col("answer").is_null(), "No answer is given, so nothing is scored,"),
+        ("no_reference", ~IS_SCORED, "No answer is given, so nothing is scored,"),
         ("empty_option", options.list.contains(""), "An option has no text"),
         ("same_options", filled.list.n_unique() < filled.list.len(), "Two options are the same"),
         ("labelled_options", has_labels, "The options carry labels, which are shown beside ours,"),
@@ -42,7 +43,7 @@ def data_problems(items: pl.DataFrame) -> Iterator[Problem]:
     ):
         if ids := items.filter(holds)["id"].to_list():
             yield Problem(kind=kind, ids=ids, message=f"{what} in {count(len(ids), 'question')}.")
-    yield from _favoured_place(items.drop_nulls("answer"))
+    yield from _favoured_place(items.filter(IS_SCORED))
     yield from _pictures_not_shown(items)
 
 

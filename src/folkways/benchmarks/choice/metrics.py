@@ -9,7 +9,7 @@ import polars as pl
 
 from folkways.core.metric import BASELINE, CONSISTENT_ACCURACY, GROUP_ACCURACY
 from folkways.stats.measure import CLUSTER, Measure
-from folkways.tasks.frames import ROTATION, rotations
+from folkways.tasks.frames import ROTATION, place_in_table
 from folkways.tasks.metrics import MetricSpec, Scored
 from folkways.text.option_labels import MOST_OPTIONS, labels_for
 
@@ -32,7 +32,7 @@ def with_derived_columns(items: pl.DataFrame) -> pl.DataFrame:
 def score(rows: pl.DataFrame, style: str) -> pl.DataFrame:
     """Add the scores, and the text of the option that was `chosen`."""
     shown = _place_of_answer(labels_for(MOST_OPTIONS, style))
-    place = _in_the_table(shown, rows)
+    place = place_in_table(shown, _OPTION_COUNT, rows)
     return rows.with_columns(
         score=_is_right(place),
         first_number=_by_first_number(rows) if style == "numbers" else pl.lit(None, pl.Float64),
@@ -51,7 +51,7 @@ def _by_first_number(rows: pl.DataFrame) -> pl.Expr:
     numbers = {text: int(text) for text in rows.select(digits.drop_nulls().unique()).to_series()}
     number = digits.replace_strict(numbers, default=None, return_dtype=pl.Int64)
     shown = pl.when(number.is_between(1, _OPTION_COUNT)).then(number - 1)
-    return _is_right(_in_the_table(shown, rows))
+    return _is_right(place_in_table(shown, _OPTION_COUNT, rows))
 
 
 def chance(scored: Scored) -> pl.DataFrame:
@@ -64,18 +64,15 @@ def majority(scored: Scored) -> pl.DataFrame:
     counts = Counter(scored.rows.unique("id")[RIGHT].drop_nulls())
     commonest = min(counts, key=lambda place: (-counts[place], place), default=0)
     shown = pl.when(commonest < _OPTION_COUNT).then(commonest)
-    return _baseline(scored, "majority", _is_right(_in_the_table(shown, scored.rows)))
+    return _baseline(
+        scored, "majority", _is_right(place_in_table(shown, _OPTION_COUNT, scored.rows))
+    )
 
 
 def _baseline(scored: Scored, name: str, score: pl.Expr) -> pl.DataFrame:
     asked = [column for column in ("id", ROTATION) if column in scored.rows.columns]
     rows = scored.rows.unique(asked, keep="first", maintain_order=True)
     return rows.with_columns(condition=pl.lit(BASELINE + name), wording=0, sample=0, score=score)
-
-
-def _in_the_table(shown: pl.Expr, rows: pl.DataFrame) -> pl.Expr:
-    """Turn the place at which an option was shown into its place in the table."""
-    return (shown + rotations(rows)) % _OPTION_COUNT
 
 
 def _is_right(place: pl.Expr) -> pl.Expr:

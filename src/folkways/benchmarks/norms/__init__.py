@@ -8,5 +8,5 @@ BENCHMARK = Benchmark(
     recipe=f"{__name__}.recipe:RECIPE",
     form=f"{__name__}.form:PairForm",
     training_target=f"{__name__}.training:TARGET",
-    training_recipe=f"{__name__}.training:RECIPE",
+    training_recipe=f"{__name__}.training_set:RECIPE",
 )

@@ -4,6 +4,7 @@ import math
 import re
 import unicodedata
 
+from folkways.benchmarks.video.times import as_seconds
 from folkways.data.tables.times import read_times
 from folkways.rating.form import Answers
 
@@ -28,7 +29,7 @@ def span_faults(answers: Answers, length: float | None) -> dict[str, str]:
     seconds = {}
     for name in TIMES:
         try:
-            seconds[name] = _seconds(answers[name])
+            seconds[name] = as_seconds(_read(answers[name]))
         except ValueError:
             faults[name] = "not_a_time"
             continue
@@ -47,8 +48,3 @@ def _read(text: str) -> str:
     plain = _MINUTES.sub(lambda found: f"{found[1]}:{found[2] or 0}", plain)
     plain = re.sub(r"\s*:\s*", ":", _SECONDS.sub("", plain))
     return read_times(plain, has_decimal_commas=True, latest=math.inf)
-
-
-def _seconds(text: str) -> list[float]:
-    parts = (time.split(":") for time in _read(text).split(", ") if time)
-    return [60 * float(minutes) + float(seconds) for minutes, seconds in parts]

@@ -30,9 +30,13 @@ class _Finding(NamedTuple):
 def seconds_in(cell: str | None) -> list[float]:
     """Read a cell's times as seconds. There are none if it holds anything else."""
     try:
-        times = read_times(cell or "")
+        return as_seconds(read_times(cell or ""))
     except ValueError:
         return []
+
+
+def as_seconds(times: str) -> list[float]:
+    """Turn times as `read_times` writes them, such as "0:07, 1:02", into seconds."""
     pairs = (time.split(":") for time in times.split(", ") if time)
     return [_MINUTE * float(minutes) + float(seconds) for minutes, seconds in pairs]
 

@@ -1,4 +1,4 @@
-"""Whether a rater's question holds its own answer."""
+"""Whether a question holds its own answer."""
 
 import unicodedata
 

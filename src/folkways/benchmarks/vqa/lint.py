@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 
 import polars as pl
 
+from folkways.benchmarks.vqa.giveaways import gives_away
 from folkways.benchmarks.vqa.metrics import HAS_REFERENCE
 from folkways.core.metric import Metric
 from folkways.core.problem import Problem
 from folkways.core.wording import count, listing, percent, shorten
 from folkways.data.dataset import Dataset
 from folkways.judges.references import all_alternatives
-from folkways.text.fold import contains
 
 _MIN_ANSWERS_TO_TELL = 20
 _MAX_SHARE_OF_ONE_ANSWER = 0.8
@@ -39,7 +39,7 @@ def data_problems(dataset: Dataset) -> Iterator[Problem]:
     given_away = [
         item
         for item, question, references in items.select("id", "question", "answers").iter_rows()
-        if _gives_answer_away(question, references)
+        if any(gives_away(question, answer) for answer in all_alternatives(references))
     ]
     if given_away:
         message = f"The question holds its own answer in {count(len(given_away), 'item')}."
@@ -50,12 +50,6 @@ def run_problems(rows: pl.DataFrame, metrics: Sequence[Metric]) -> Iterator[Prob
     """Find signs that the model's answers do not depend on the picture."""
     yield from _picture_not_needed(metrics)
     yield from _constant_answer(rows)
-
-
-def _gives_answer_away(question: str, references: list[str]) -> bool:
-    if contains(question, "or"):  # a question that offers a choice has to name its answer
-        return False
-    return any(contains(question, reference) for reference in all_alternatives(references))
 
 
 def _picture_not_needed(metrics: Sequence[Metric]) -> Iterator[Problem]:

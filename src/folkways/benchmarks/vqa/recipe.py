@@ -12,7 +12,7 @@ from pydantic import Field
 from folkways.building.context import BuildContext, Draft
 from folkways.building.countries import select_countries
 from folkways.building.own_columns import with_own_columns
-from folkways.building.photos import Photo, metadata_tables, retrieve, usable_photos
+from folkways.building.photos import USED_COLUMNS, Photo, metadata_tables, retrieve, usable_photos
 from folkways.building.recipe import TABLE_OPTIONS, WRITER_OPTIONS, Recipe
 from folkways.building.statements import OWN, key_of, merged, read_statements
 from folkways.config.making import RecipeConfig
@@ -23,7 +23,6 @@ from folkways.judges.rubrics import quoted
 from folkways.storage.data_folder import Row
 from folkways.text.fold import contains
 
-_USED_COLUMNS = ("country", "credit", "licence")
 _USUAL_DRAFT = {
     "question": "What is the dish in the bowl called, and when is it eaten?",
     "answer": "ugali",
@@ -66,7 +65,7 @@ def build_vqa(build: BuildContext) -> list[Row]:
             **columns,
             **photo.credits,
         }
-        rows[name] = with_own_columns(rows[name], photo.metadata | own, used=_USED_COLUMNS)
+        rows[name] = with_own_columns(rows[name], photo.metadata | own, used=USED_COLUMNS)
 
     if build.settings.model:
         asked = {name: (pictures[name], _prompt(row, build)) for name, row in rows.items()}
