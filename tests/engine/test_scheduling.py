@@ -297,3 +297,30 @@ def test_a_rejected_temperature_is_not_said_to_be_zero(serve, data, out):
     warnings = {one.kind: one.message for one in run(data, server, out, samples=3).warnings}
     assert "greedy_samples" not in warnings
     assert "the server's own temperature" in warnings["identical_samples"]
+
+
+class Saying(Model):
+    name = "saying"
+
+    def __init__(self, text):
+        self.text = text
+        self.calls = 0
+
+    def identity(self):
+        return {}
+
+    def generate(self, requests):
+        self.calls += 1
+        return [Reply(self.text)]
+
+
+def test_a_cached_reply_that_is_no_longer_usable_is_replaced():
+    engine = Engine(ReplyCache(None))
+    requests = [(0, Request(("Rate it.",), Decoding(8)))]
+    assert dict(engine.ask(Saying("hmm"), requests, 0, ""))[0].text == "hmm"
+
+    model = Saying("3")
+    validator = scheduler.ReplyValidator(lambda reply: reply.text.isdigit(), "Give a number.")
+    for _ in range(2):
+        assert dict(engine.ask(model, requests, 0, "", validator=validator))[0].text == "3"
+    assert model.calls == 1

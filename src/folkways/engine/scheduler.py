@@ -143,10 +143,10 @@ class Scheduler(Generic[Tag]):
 
     def _cached(self, key: str, request: Request) -> Reply | None:
         reply = self._cache.get(key)
-        if reply and self._model.doubts(request, reply):
-            self._cache.forget(key)
+        if reply and (self._model.doubts(request, reply) or not self._is_usable(reply)):
+            self._cache.forget(key)  # or it would stand in the place of the new one
             return None
-        return reply if reply and self._is_usable(reply) else None
+        return reply
 
     def _queue(self, job: _Job[Tag]) -> None:
         if self._price:
