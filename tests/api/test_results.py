@@ -75,6 +75,15 @@ def test_a_figure_by_the_users_own_values(results):
         assert results.metric("Accuracy", **given).slice == stored
 
 
+def test_a_language_by_its_name_or_its_code(frame):
+    results = score(frame.assign(language=["es", "Japanese", "zh-CN"] * 8), by="language")
+    for given, stored in [("Spanish", "es"), ("ja", "Japanese"), ("chinese", "zh-CN")]:
+        assert results.metric("accuracy", language=given).slice == {"language": stored}
+    for other in ("zh-TW", "Traditional Chinese", "French"):
+        with pytest.raises(KeyError, match="There is no language"):
+            results.metric("accuracy", language=other)
+
+
 def test_a_missing_figure_lists_the_choices(results):
     for arguments, where, words in [
         (["acc"], {}, "Choose from: accuracy"),

@@ -14,6 +14,7 @@ from folkways.data.tables.raw import cell_text
 from folkways.data.tables.schema import YES_NO, column_name
 from folkways.notebook.tables import SLICE_PREFIX
 from folkways.stats.slices import CROSS
+from folkways.text.tags import language_code, name_of
 
 _MOST_CHOICES = 60
 
@@ -102,7 +103,7 @@ def _choose(what: str, given: object, known: Iterable[str | None]) -> str:
     """Find the one choice that `given` stands for. Of several that fit, none is guessed."""
     choices = [one for one in dict.fromkeys(known) if one is not None]
     shown = shorten(repr(given))
-    for fits in _tests(plain(given)):
+    for fits in _tests(what, plain(given)):
         found = list(filter(fits, choices))
         if len(found) == 1:
             return found[0]
@@ -111,7 +112,7 @@ def _choose(what: str, given: object, known: Iterable[str | None]) -> str:
     raise KeyError(f"There is no {what} {shown}. Choose from: {listing(choices, _MOST_CHOICES)}.")
 
 
-def _tests(value: object) -> Iterator[Callable[[str], bool]]:
+def _tests(what: str, value: object) -> Iterator[Callable[[str], bool]]:
     """Yield the ways in which a value may equal a choice, the strictest first."""
     text = cell_text(value) or ""
     if not text.strip():
@@ -126,7 +127,7 @@ def _tests(value: object) -> Iterator[Callable[[str], bool]]:
     else:
         yield lambda choice: choice == text
         yield lambda choice: _folded(choice) == _folded(text)
-        yield partial(_is_same_country, text)
+        yield partial(_is_same_language if what == "language" else _is_same_country, text)
 
 
 def _folded(text: str) -> str:
@@ -151,3 +152,11 @@ def _moment(text: str) -> datetime.datetime | None:
 def _is_same_country(typed: str, choice: str) -> bool:
     """A choice counts only by its name: as a code, the language "ar" would be Argentina."""
     return bool(country_code(typed)) and country_name(typed) == choice
+
+
+def _is_same_language(typed: str, choice: str) -> bool:
+    """Only a bare code or an English name counts, or "zh-TW" would find "zh-CN"."""
+    code = language_code(typed)
+    if code is None or _folded(typed) not in (code, _folded(name_of(code))):
+        return False
+    return language_code(choice) == code
