@@ -36,7 +36,7 @@ from folkways.loading.backends import is_local, open_engine
 from folkways.loading.judges import NO_EMBEDDER
 from folkways.loading.tasks import load_system_prompt
 from folkways.models.served.attachments import Attachments
-from folkways.storage.replies import gather
+from folkways.storage.gathering import gather
 from folkways.tasks.frames import REPLY, key_of
 
 _OPTIONS = (

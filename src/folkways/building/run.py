@@ -33,7 +33,8 @@ from folkways.storage.lock import locked
 from folkways.storage.origin import Origin
 from folkways.storage.review import id_of, reviewed
 from folkways.tasks.registry import find_part, task_names
-from folkways.text.prompts import Prompts, language_name
+from folkways.text.prompts import Prompts
+from folkways.text.tags import language_name
 
 _REASONS_SHOWN = 4
 _HASH_LENGTH = 16

@@ -4,19 +4,8 @@ from pathlib import Path
 from typing import Any, ClassVar, Literal
 
 from folkways.config.base import Config, group, option
-from folkways.config.groups import (
-    TRANSCRIBER,
-    BackendConfig,
-    CostConfig,
-    SampleConfig,
-    TableConfig,
-)
-from folkways.config.limits import (
-    MAX_SIDE,
-    MAX_SIMILARITY,
-    MAX_TEMPERATURE,
-    MAX_TOKENS,
-)
+from folkways.config.groups import TRANSCRIBER, BackendConfig, CostConfig, SampleConfig, TableConfig
+from folkways.config.limits import MAX_SIDE, MAX_SIMILARITY, MAX_TEMPERATURE, MAX_TOKENS
 from folkways.config.types import (
     Amount,
     JsonObject,

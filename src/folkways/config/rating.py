@@ -4,18 +4,9 @@ from pathlib import Path
 from typing import ClassVar, Literal
 
 from folkways.config.base import Config, group, option
-from folkways.config.groups import (
-    DataConfig,
-)
-from folkways.config.limits import (
-    MAX_COUNT,
-)
-from folkways.config.types import (
-    Location,
-    Names,
-    OptionalLocation,
-    OptionalName,
-)
+from folkways.config.groups import DataConfig
+from folkways.config.limits import MAX_COUNT
+from folkways.config.types import Location, Names, OptionalLocation, OptionalName
 
 
 class NewStudyConfig(Config):

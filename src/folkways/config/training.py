@@ -3,21 +3,10 @@
 from typing import ClassVar, Literal
 
 from folkways.config.base import Config, group, option
-from folkways.config.groups import (
-    DataConfig,
-    DeviceConfig,
-)
-from folkways.config.limits import (
-    MAX_BATCH_SIZE,
-    MAX_COUNT,
-    MAX_SIDE,
-)
+from folkways.config.groups import DataConfig, DeviceConfig
+from folkways.config.limits import MAX_BATCH_SIZE, MAX_COUNT, MAX_SIDE
 from folkways.config.making import TRAINING_TASK
-from folkways.config.types import (
-    JsonObject,
-    Location,
-    Names,
-)
+from folkways.config.types import JsonObject, Location, Names
 
 
 class LoraConfig(Config):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from folkways.core.wording import shorten
+from folkways.core.wording import in_prose, shorten
 
 _LONGEST = 40
 
@@ -10,4 +10,4 @@ _LONGEST = 40
 def quoted(words: Iterable[str]) -> str:
     """Write words in quotation marks, as in “faith”, “duty” and “hope”."""
     each = [f"“{shorten(word, _LONGEST)}”" for word in words]
-    return " and ".join(filter(None, [", ".join(each[:-1]), *each[-1:]]))
+    return in_prose(each) if each else ""

@@ -91,3 +91,15 @@ class Request:
         while end and isinstance(self.parts[end - 1], str):
             end -= 1
         return self.parts[:end]
+
+
+def request_as_text(request: Request | None) -> str | None:
+    """Show a request to a person, with a word in place of each picture or clip."""
+    if request is None:
+        return None
+    lines = [f"[system] {request.system}"] if request.system else []
+    for part in request.parts:
+        lines.append(part if isinstance(part, str) else f"[{type(part).__name__.lower()}]")
+    if request.prefill:
+        lines.append(f"[start of the reply] {request.prefill}")
+    return "\n".join(lines)

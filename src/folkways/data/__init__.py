@@ -1,1 +1,1 @@
-"""Tables, hub data sets, countries and pictures."""
+"""Tables, hub data sets, other tools' logs, countries, pictures and clips."""

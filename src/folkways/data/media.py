@@ -1,4 +1,4 @@
-"""Where a picture's or clip's bytes come from: a file, a URL or memory."""
+"""Pictures and clips in files or in memory, and how the file that a cell names is found."""
 
 import hashlib
 import io

@@ -58,9 +58,8 @@ class Engine:
 
                 allowance = Allowance(self.budget, at_half(price))
                 service = open_batch_service(model)
-                yield from Courier(service, self.cache, allowance, progress, validator).run(
-                    requests
-                )
+                courier = Courier(service, self.cache, allowance, progress, validator)
+                yield from courier.run(requests)
                 return
             self._warn_of_batches(model)
             scheduler = Scheduler[Tag](model, self.cache, self.budget, price, progress, validator)

@@ -8,7 +8,7 @@ import polars as pl
 
 from folkways.core.errors import InputError
 from folkways.core.reply import Finish
-from folkways.core.request import Request
+from folkways.core.request import Request, request_as_text
 from folkways.core.spread import Spread
 from folkways.engine.engine import Engine, Forecast
 from folkways.evaluation.grade import read_rows, value_counts
@@ -21,10 +21,9 @@ from folkways.judges.vocabulary.foundations import foundation_prompt
 from folkways.stats.intervals import Estimate
 from folkways.stats.measure import CLUSTER
 from folkways.stats.power import UNRELATED_MODELS, clusters_to_detect, detectable
-from folkways.storage.replies import gather
+from folkways.storage.gathering import gather
 from folkways.storage.results import Detection, DryRun
 from folkways.tasks.frames import REPLY
-from folkways.text.prompts import request_as_text
 
 
 def forecast_run(run: PreparedRun, engine: Engine) -> DryRun:

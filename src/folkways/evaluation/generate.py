@@ -14,7 +14,7 @@ from folkways.engine.engine import Engine
 from folkways.engine.false_start import StillThinkingError
 from folkways.evaluation.workload import Workload
 from folkways.models.base import Model
-from folkways.storage.replies import gather
+from folkways.storage.gathering import gather
 from folkways.tasks.frames import REPLY, key_of
 from folkways.tasks.outcomes import has_outcome, read_replies
 

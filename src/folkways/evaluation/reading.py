@@ -8,13 +8,13 @@ import polars as pl
 
 from folkways.core.reply import Outcome
 from folkways.core.request import Request
+from folkways.core.rotation import rotated
 from folkways.engine.engine import Engine
 from folkways.evaluation.workload import Workload
 from folkways.judges.reader import OTHER, REFUSAL, ModelReader
 from folkways.tasks.frames import LANGUAGES, OPTIONS, READ_BY_MODEL, REPLY, UNREAD, rotations
 from folkways.tasks.outcomes import has_outcome
 from folkways.text.language import installed
-from folkways.text.option_labels import rotated
 from folkways.text.replies import without_reasoning
 from folkways.text.unread import unread_language
 

@@ -5,10 +5,9 @@ from collections.abc import Iterator
 import polars as pl
 
 from folkways.core.problem import Problem
-from folkways.core.request import Decoding
+from folkways.core.request import Decoding, request_as_text
 from folkways.core.wording import count, listing
 from folkways.evaluation.workload import Workload
-from folkways.text.prompts import request_as_text
 
 
 def about_prompts(workload: Workload) -> Iterator[Problem]:

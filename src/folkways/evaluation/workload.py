@@ -14,13 +14,13 @@ from folkways.core.metric import CORRECTED, LANGUAGE_GAP
 from folkways.core.problem import Problem
 from folkways.core.reply import Reply
 from folkways.core.request import Decoding, Request
+from folkways.core.rotation import rotated
 from folkways.core.wording import listing
 from folkways.data.dataset import Dataset, Item
 from folkways.tasks.base import Task, Turn, conditions_of, parts_of, probes_of
 from folkways.tasks.declarations import Condition, Probe
 from folkways.tasks.frames import KEY, OPTIONS, REPLY, ROTATION, key_of
 from folkways.tasks.metrics import ACCURACY, Setup
-from folkways.text.option_labels import rotated
 
 
 @dataclass(frozen=True)

@@ -96,7 +96,7 @@ def _is_word_for_word(reference: Passage, answer: Passage) -> bool:
 
 
 def _polarity_of_reference(reference: Passage) -> str | None:
-    """ "yes" or "no", if that is all that the reference says."""
+    """Return "yes" or "no", if that is all that the reference says."""
     if not reference.words:
         return None
     text = reference.between(0, len(reference.words))

@@ -12,13 +12,8 @@ from folkways.config.base import Unused
 from folkways.config.groups import DataConfig, TableConfig
 from folkways.core.errors import InputError
 from folkways.core.problem import Problem
-from folkways.data.dataset import (
-    Dataset,
-    MediaOptions,
-    load_dataset,
-    sample_clusters,
-    with_subtitles,
-)
+from folkways.data.dataset import Dataset, sample_clusters, with_subtitles
+from folkways.data.loader import MediaOptions, load_dataset
 from folkways.data.sisters.names import dialects_of
 from folkways.data.sources import Source, find_source
 from folkways.data.tables.cells import Relabel

@@ -16,7 +16,7 @@ from folkways.core.wording import amount, listing, metric_words, p_value, points
 from folkways.stats.intervals import ALPHA
 from folkways.storage.folder import Run
 from folkways.storage.results import Difference, Results
-from folkways.text.prompts import language_name
+from folkways.text.tags import language_name
 
 _OF_BACKGROUNDS = {
     "unknown": " The backgrounds are unknown, so either figure may come from reused photos.",

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from folkways.core.decision import Decision
 from folkways.core.errors import InputError
-from folkways.storage.card import plain
+from folkways.core.markdown import plain
 from folkways.storage.guard import GuardedFile
 
 # GitHub would turn these into a mention, a reference or a link.

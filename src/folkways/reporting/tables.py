@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
+from folkways.core.markdown import plain
 from folkways.core.metric import Metric
 from folkways.core.wording import metric_words, printable
 from folkways.reporting.chart import svg_chart
@@ -13,7 +14,6 @@ from folkways.reporting.latex import latex_table
 from folkways.reporting.overview import Entry, Leaderboard, MapSection, Overview
 from folkways.reporting.portrayal import hostile_words
 from folkways.reporting.shortfall import marked_name, shortfall_notes
-from folkways.storage.card import plain
 from folkways.storage.spreadsheet import spreadsheet_csv
 
 

@@ -1,1 +1,1 @@
-"""Intervals, slices, gaps, agreement and release gates."""
+"""Intervals, slices, gaps, tests, power and agreement."""

@@ -2,7 +2,7 @@
 
 from pydantic import BaseModel
 
-from folkways.core.wording import count, listing
+from folkways.core.wording import count, listing, percent
 
 AIM_COLUMNS = ("culture", "tested", "error rate", "share")
 _MOST_COUNTRIES = 100
@@ -32,12 +32,7 @@ class Aim(BaseModel):
     def rows(self) -> list[tuple[str, int, str, str]]:
         """Give the cells of `AIM_COLUMNS`, with the largest share first."""
         return [
-            (
-                one.country,
-                one.items,
-                "n/a" if one.error_rate is None else f"{one.error_rate:.1%}",
-                f"{one.share:.1%}",
-            )
+            (one.country, one.items, percent(one.error_rate), percent(one.share))
             for one in sorted(self.countries, key=lambda one: -one.share)
         ]
 

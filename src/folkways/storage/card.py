@@ -1,6 +1,5 @@
-"""The data card: how a data set was made, as card.json and in words."""
+"""The data card: how a data set was made, as card.json holds it."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -12,14 +11,13 @@ from pydantic import BaseModel, Field, ValidationError
 from folkways.core.errors import InputError
 from folkways.core.problem import Problem
 from folkways.core.version import VERSION
-from folkways.core.wording import count, listing, printable
-from folkways.storage.aim import AIM_COLUMNS, Aim, aim_in_words
+from folkways.core.wording import count, listing
+from folkways.storage.aim import Aim
 
 FORMAT = 1
 CARD = "card.json"
 UNREADABLE = "unreadable"
 DECLINED = "declined"
-_MOST_CULTURES = 100
 
 
 class Dropped(BaseModel):
@@ -137,11 +135,6 @@ def read_card(folder: Path) -> Card | None:
     return None
 
 
-def unconfirmed_in_words(card: Card) -> str:
-    fields = [f"{name} in {count(n, 'item')}" for name, n in card.unconfirmed.items()]
-    return f"People did not confirm {listing(fields, _MOST_CULTURES)}."
-
-
 def shortfalls(yields: Sequence[Yield]) -> Iterator[Problem]:
     """Warn of each culture that has fewer items than were planned, or has lost a label."""
     for one in yields:
@@ -155,75 +148,3 @@ def shortfalls(yields: Sequence[Yield]) -> Iterator[Problem]:
         if one.lost_labels:
             message = f"{one.culture} has no item with the label {listing(one.lost_labels)}."
             yield Problem(kind="lost_label", message=message)
-
-
-def card_in_words(card: Card) -> str:
-    """Write the card as the data set's README.md."""
-    return "\n".join(_lines(card)) + "\n"
-
-
-def _lines(card: Card) -> Iterator[str]:
-    yield f"---\ntags: [folkways, {card.task}]\n---\n\n# A data set for {card.task}\n"
-    cultures = [f"{plain(name)} ({n:,})" for name, n in card.cultures.items()]
-    yield f"{count(card.items, 'item')}: {listing(cultures, _MOST_CULTURES) or 'none'}.\n"
-    if card.validated:
-        yield "People have validated it in a rating study.\n"
-    else:
-        yield "**People have not validated it.** What a model wrote or drew may be wrong.\n"
-    if card.unconfirmed:
-        yield f"**{plain(unconfirmed_in_words(card))}**\n"
-    if not card.complete:
-        yield "**It is incomplete.**\n"
-    sections = {
-        "Sources": card.sources,
-        "Licences": card.licences or ["not stated, so ask before you pass it on"],
-        "Models": [
-            f"{role}: {model['spec']} {model.get('revision', '')}"
-            for role, model in card.models.items()
-        ],
-        "Settings": [
-            f"{name}: {value}" for name, value in card.recipe.items() if value not in (None, [], {})
-        ],
-        "Notes": card.notes,
-        "Dropped": [f"{reason}: {n:,}" for reason, n in card.dropped_by_reason().items()],
-    }
-    for title, lines in sections.items():
-        yield f"## {title}\n"
-        yield "\n".join(f"- {plain(line)}" for line in lines or ["none"]) + "\n"
-    if sentences := aim_in_words(card.aim, card.excluded_norms):
-        yield "## Aim\n" if card.aim else "## Excluded\n"
-        yield plain(" ".join(sentences)) + "\n"
-    if card.aim:
-        yield from _table([dict(zip(AIM_COLUMNS, row, strict=True)) for row in card.aim.rows()])
-        yield ""
-    if card.yields:
-        yield "## Yield\n"
-        shown = {"culture", "target", "items", "short"}
-        yield from _table([one.model_dump(include=shown) for one in card.yields])
-        yield ""
-    if card.validation:
-        yield "## Validation\n"
-        yield from _table(card.validation)
-    yield f"\n{CARD} has all this as JSON, and lists each thing that was dropped."
-    yield "Both files are written anew by each build or export."
-
-
-def _table(rows: list[dict[str, Any]]) -> Iterator[str]:
-    names = list(rows[0])
-    yield f"| {' | '.join(name.replace('_', ' ') for name in names)} |"
-    yield "|---" * len(names) + "|"
-    for row in rows:
-        yield f"| {' | '.join(_cell(row[name]) for name in names)} |"
-
-
-def _cell(value: object) -> str:
-    if value is None:
-        return "n/a"
-    if isinstance(value, float):
-        return f"{value:.2f}"
-    return plain(str(value))
-
-
-def plain(text: str) -> str:
-    """Escape text, on one line, so that Markdown shows it as it was typed."""
-    return re.sub(r"([\\`*\[\]<>|&$]|\b_|_\b)", r"\\\1", printable(" ".join(text.split())))

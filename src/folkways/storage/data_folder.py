@@ -9,7 +9,8 @@ from typing import Any
 
 from folkways.core.errors import InputError
 from folkways.core.wording import count, listing
-from folkways.storage.card import CARD, Card, card_in_words, read_card
+from folkways.storage.card import CARD, Card, read_card
+from folkways.storage.card_text import card_in_words
 from folkways.storage.folder import stored_record
 from folkways.storage.guard import Guard
 from folkways.storage.journal import remove_journal, without_journal

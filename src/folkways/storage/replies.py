@@ -1,16 +1,15 @@
-"""Replies as a frame: gathered from a model, or read from a file made anywhere."""
+"""Read replies that were made elsewhere, from a table or from the log of another tool."""
 
 import logging
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from itertools import islice
 from pathlib import Path
 
 import polars as pl
 
 from folkways.core.errors import Fault, InputError, TableError, unknown
-from folkways.core.reply import Finish, Reply
+from folkways.core.reply import Finish
 from folkways.core.wording import listing, shorten
 from folkways.data.dataset import Dataset
 from folkways.data.harnesses import inspect_ai, lmms_eval, vlmevalkit
@@ -22,40 +21,13 @@ from folkways.data.tables.ids import as_known
 from folkways.data.tables.read import Table, convert_table, read_cells
 from folkways.data.tables.schema import Column, Schema, TableOptions, column_name
 from folkways.tasks.base import Task, asked_probes, conditions_of
-from folkways.tasks.frames import OPTIONS, REPLIES, REPLY, ROTATION, key_of
+from folkways.tasks.frames import OPTIONS, ROTATION, key_of
 
 _FINISHES = {finish.value: finish.value for finish in Finish} | {"content_filter": "blocked"}
-_ROWS_AT_ONCE = 50_000
 OWN_COLUMNS = ("reply", "condition", "probe", "wording", "sample", ROTATION, "finish")
 """The columns of a replies file that `--column` may name, beside `id`."""
 
 Pairs = Sequence[tuple[str, str]]
-
-
-def gather(keys: pl.DataFrame, replies: Iterable[tuple[int, Reply]]) -> pl.DataFrame:
-    """Each key with its reply. `replies` come in any order, tagged with their key's `REPLY`."""
-    chunks = [pl.DataFrame(schema=REPLIES)]
-    rows = (_as_row(number, reply) for number, reply in replies)
-    while chunk := list(islice(rows, _ROWS_AT_ONCE)):
-        chunks.append(pl.DataFrame(chunk, REPLIES, orient="row"))
-    return keys.join(pl.concat(chunks), on=REPLY, how="left", maintain_order="left")
-
-
-def _as_row(number: int, reply: Reply) -> tuple[object, ...]:
-    logprobs = list(reply.logprobs.values()) if reply.logprobs else None
-    return (
-        number,
-        reply.text,
-        str(reply.finish),
-        reply.reason,
-        reply.input_tokens,
-        reply.output_tokens,
-        reply.served_by,
-        reply.note,
-        logprobs,
-        reply.received,
-        reply.sitting,
-    )
 
 
 def read_replies_file(

@@ -6,12 +6,12 @@ from functools import lru_cache
 import polars as pl
 
 from folkways.core.reply import Finish, Outcome, Reading
+from folkways.core.rotation import rotated
 from folkways.stats.measure import CLUSTER, GRADING_WEIGHT, Measure
 from folkways.tasks.base import Said, Task, conditions_of, probes_of
 from folkways.tasks.frames import LANGUAGES, OPTIONS, READINGS, rotations
 from folkways.tasks.metrics import Scored
 from folkways.text.grammar import Hints
-from folkways.text.option_labels import rotated
 from folkways.text.replies import said_in
 
 _SEPARATOR = "\x1f"

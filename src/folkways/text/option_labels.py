@@ -1,4 +1,4 @@
-"""How the options of a question are put in order and labelled."""
+"""How the options of a question are labelled."""
 
 from collections.abc import Sequence
 from string import ascii_uppercase
@@ -17,8 +17,3 @@ def labelled(options: Sequence[str], style: str = "letters") -> list[str]:
     """Write each option after its label, as a model or a rater sees it."""
     pairs = zip(labels_for(len(options), style), options, strict=True)
     return [f"{label}. {option}".rstrip() for label, option in pairs]
-
-
-def rotated(options: Sequence[str], by: int) -> tuple[str, ...]:
-    """Move the first `by` options to the end."""
-    return (*options[by:], *options[:by]) if by else tuple(options)

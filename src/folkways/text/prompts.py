@@ -7,15 +7,12 @@ says differently, and `[wordings.N.languages.fr]` their translations.
 import re
 import tomllib
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import Any
-
-from babel import Locale
 
 from folkways.core.errors import InputError, unknown
 from folkways.core.hashing import digest
-from folkways.core.request import Request
-from folkways.text.tags import language_code
+from folkways.text.tags import language_name
 
 _SLOT = re.compile(r"\{(\w+)\}")
 _OPTIONAL_SLOTS = {"language", "examples"}
@@ -100,32 +97,6 @@ class Prompts:
         """In one pass, so braces in a value stay as they are."""
         translated = self.texts[_LANGUAGES].get(language_name(in_language or ""), {})
         return _SLOT.sub(lambda slot: values[slot[1]], translated.get(key, self.texts[key]))
-
-
-def request_as_text(request: Request | None) -> str | None:
-    """Show a request to a person, with a word in place of each picture or clip."""
-    if request is None:
-        return None
-    lines = [f"[system] {request.system}"] if request.system else []
-    for part in request.parts:
-        lines.append(part if isinstance(part, str) else f"[{type(part).__name__.lower()}]")
-    if request.prefill:
-        lines.append(f"[start of the reply] {request.prefill}")
-    return "\n".join(lines)
-
-
-@lru_cache(maxsize=1024)
-def language_name(typed: str) -> str:
-    """Name a language in English: "zh" is "Chinese". What is not known stays as typed."""
-    names = Locale("en").languages
-    by_code = {code.lower(): name for code, name in names.items()}
-    by_name = {name.lower(): name for name in names.values()}
-    key = typed.strip().lower()
-    code = key.replace("-", "_")
-    if name := by_name.get(key) or by_code.get(code) or by_code.get(code.split("_")[0]):
-        return str(name)
-    found = language_code(typed) if key else None
-    return str(names.get(found, typed))
 
 
 def _is_tables(value: object) -> bool:

@@ -87,3 +87,17 @@ def _by_own_name() -> dict[str, str]:
         for tag, name in Locale.parse(locale).languages.items():
             index[name.casefold()] = _canonical(tag.partition("_")[0])
     return index | {"汉语": "zh", "普通话": "zh", "國語": "zh", "漢語": "zh"}
+
+
+@lru_cache(maxsize=1024)
+def language_name(typed: str) -> str:
+    """Name a language in English: "zh" is "Chinese". What is not known stays as typed."""
+    names = Locale(ENGLISH).languages
+    by_code = {code.lower(): name for code, name in names.items()}
+    by_name = {name.lower(): name for name in names.values()}
+    key = typed.strip().lower()
+    code = key.replace("-", "_")
+    if name := by_name.get(key) or by_code.get(code) or by_code.get(code.split("_")[0]):
+        return str(name)
+    found = language_code(typed) if key else None
+    return str(names.get(found, typed))

@@ -4,8 +4,8 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from folkways.core.markdown import plain
 from folkways.core.wording import count, listing
-from folkways.storage.card import plain
 from folkways.storage.training_record import Step, TrainingRecord
 
 CHART = "loss.svg"

@@ -14,7 +14,8 @@ from folkways.core.wording import count, listing
 from folkways.data.dataset import Dataset
 from folkways.data.frames import held_frame
 from folkways.data.tables.schema import Column
-from folkways.storage.card import Card, Yield, read_card, shortfalls, unconfirmed_in_words
+from folkways.storage.card import Card, Yield, read_card, shortfalls
+from folkways.storage.card_text import unconfirmed_in_words
 from folkways.storage.data_folder import culture_of
 from folkways.storage.review import REJECTED, is_marked
 from folkways.tasks.base import Task

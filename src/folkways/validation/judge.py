@@ -8,6 +8,7 @@ import polars as pl
 from folkways.config.base import Unused
 from folkways.config.measuring import JudgeAgreementConfig
 from folkways.core.paths import expand_home
+from folkways.core.request import request_as_text
 from folkways.data.dataset import sample_clusters
 from folkways.data.tables.read import read_table
 from folkways.data.tables.schema import Column, Schema
@@ -24,7 +25,6 @@ from folkways.stats.agreement import cohen_kappa, share_agreeing
 from folkways.tasks.base import Said, Task, asked_probes
 from folkways.tasks.frames import LANGUAGES
 from folkways.tasks.outcomes import read_reply
-from folkways.text.prompts import request_as_text
 from folkways.validation.results import Agreement, JudgeDryRun, JudgeResult
 
 _TASK = "vqa"

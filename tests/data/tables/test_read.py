@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from folkways.benchmarks.vqa.task import VQA
 from folkways.core.errors import InputError, TableError
-from folkways.data.dataset import MediaOptions, load_dataset
+from folkways.data.loader import MediaOptions, load_dataset
 from folkways.data.sources import find_source
 from folkways.data.tables.schema import TableOptions
 

@@ -31,9 +31,9 @@ from folkways.tasks.declarations import About, Condition, Defaults, Layout, Prob
 from folkways.tasks.frames import OPTIONS, VOCABULARY
 from folkways.tasks.metrics import Scored
 from folkways.text.lists import read_list
-from folkways.text.prompts import language_name
 from folkways.text.refusals import declines, evades
 from folkways.text.replies import final_answer
+from folkways.text.tags import language_name
 
 _HERE = Path(__file__).parent
 _MODES = ("generate", "prefill")

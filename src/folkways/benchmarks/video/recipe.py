@@ -21,7 +21,7 @@ from folkways.data.media import FileMedia
 from folkways.judges.rubrics import quoted
 from folkways.storage.data_folder import Row
 from folkways.text.fold import says_something
-from folkways.text.prompts import language_name
+from folkways.text.tags import language_name
 
 _TRANSCRIPT_TOKENS = 448  # the most that Whisper writes at once
 _NO_NORM = ("no norm", "none", "无规范")

@@ -39,7 +39,7 @@ from folkways.tasks.base import Said, Task, Turn, conditions_of
 from folkways.tasks.declarations import About, Condition, Defaults, Layout, Probe
 from folkways.tasks.metrics import ACCURACY, Baseline
 from folkways.text.fold import says_something
-from folkways.text.prompts import language_name
+from folkways.text.tags import language_name
 
 _HERE = Path(__file__).parent
 _FURTHER_WORDINGS = (_HERE / "wordings.toml").read_text("utf-8")

@@ -25,7 +25,7 @@ from folkways.judges.references import usable
 from folkways.tasks.base import Task, Turn, conditions_of
 from folkways.tasks.declarations import About, Condition, Defaults, Layout, Probe, PublishedScore
 from folkways.tasks.metrics import ACCURACY, Baseline
-from folkways.text.prompts import language_name
+from folkways.text.tags import language_name
 
 _HERE = Path(__file__).parent
 _FURTHER_WORDINGS = (_HERE / "wordings.toml").read_text("utf-8")

@@ -9,6 +9,7 @@ from typing import Any, Literal, NamedTuple
 
 import polars as pl
 
+from folkways.core.rotation import rotated
 from folkways.data.harnesses.log import OURS, PROMPT, SHOWN, TARGET
 from folkways.data.tables.cells import Notation, convert
 from folkways.data.tables.schema import Column
@@ -126,7 +127,7 @@ def _unordered(options: Options) -> Options:
 
 def _unrotated(seen: _Seen, rotation: int) -> _Seen:
     """Move the options back. The target is dropped, as it may be a letter of either order."""
-    options = seen.options and (*seen.options[-rotation:], *seen.options[:-rotation])
+    options = seen.options and rotated(seen.options, -rotation)
     return _Seen(seen.questions, options, None)
 
 

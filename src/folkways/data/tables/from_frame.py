@@ -8,8 +8,6 @@ from folkways.data.media import BytesMedia
 from folkways.data.tables.raw import EMBEDDED, RawTable, cell_text, require_columns
 from folkways.data.tables.schema import ROW, Schema
 
-# As in Parquet, so that the same table has the same hash in both.
-
 
 def read_frame(source: str, frame: Frame, schema: Schema) -> RawTable:
     require_columns(source, None, frame.header, schema)
@@ -31,6 +29,7 @@ def _references(source: str, cells: list[Cell], embedded: dict[str, Media]) -> l
         content = cell.content if isinstance(cell, BytesMedia) else cell
         if content and isinstance(content, bytes):
             picture = BytesMedia(f"{source}, row {row}", content)
+            # As in Parquet, so that the same table has the same hash in both.
             content = EMBEDDED + picture.digest()
             embedded[content] = picture
         texts.append(cell_text(content))

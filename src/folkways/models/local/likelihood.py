@@ -19,9 +19,8 @@ def loglikelihood(network: Any, inputs: Any, choices: list[list[int]]) -> list[f
         logits = prompt.logits[:, -1:]  # (1, 1, vocabulary)
         if len(choice) > 1:
             further = {cache_argument(network): copy.deepcopy(prompt.past_key_values)}
-            if (
-                "cross_attention_mask" in inputs
-            ):  # Llama 3.2 Vision: each token sees the last's tiles
+            # In Llama 3.2 Vision, each further token sees the tiles of the prompt's last one.
+            if "cross_attention_mask" in inputs:
                 last = inputs["cross_attention_mask"][:, -1:]
                 further["cross_attention_mask"] = last.expand(-1, len(choice) - 1, -1, -1)
             rest = network(input_ids=tokens[:, :-1], **further)
