@@ -14,8 +14,8 @@ from folkways.storage.manifest import file_hash
 if TYPE_CHECKING:
     import polars as pl
 
-_OF_ONE_CALL = ("finished", "options", "execution", "versions")
-"""The keys of run.json that may differ when the same run is repeated."""
+_OF_ONE_CALL = ("finished", "options", "execution", "versions", "reused")
+"""The keys of run.json and results.json that may differ when the same run is repeated."""
 
 
 @dataclass(frozen=True)
