@@ -10,6 +10,7 @@ from support.data import command, read_jsonl, write_csv
 from support.pictures import noise, write_photos
 
 import folkways
+from folkways.config.groups import DEMO_MODEL
 from folkways.core.request import Decoding, Request
 from folkways.models.base import ModelSettings
 from folkways.models.registry import open_model
@@ -264,3 +265,19 @@ def test_bad_options_are_refused_before_anything_is_written(base, examples, out,
     with pytest.raises(folkways.InputError, match=words):
         folkways.train(examples, **({"model": f"hf/{base}", "out": out} | options))
     assert not out.exists()
+
+
+def test_the_real_model_learns_from_photos_and_merges(shared, tmp_path):
+    data = shared / "data/photos/questions.csv"
+    asking = {"limit": 2, "max_side": 512, "dtype": "float32"}
+    learning = {"steps": 2, "batch_size": 2, "learning_rate": 0.002, "validation": 0}
+    places = {"out": tmp_path / "adapter", "merge": tmp_path / "merged"}
+    trained = folkways.train(data, task="vqa", model=DEMO_MODEL, **asking, **learning, **places)
+    assert trained.history[1].loss < trained.history[0].loss
+    replies = []
+    for folder in places.values():
+        out = tmp_path / f"run-{folder.name}"
+        folkways.run("vqa", data, model=f"hf/{folder}", out=out, max_tokens=8, **asking)
+        replies.append([row["reply"] for row in read_jsonl(out / "replies.jsonl")])
+    assert all(replies[0])
+    assert replies[0] == replies[1]
