@@ -16,6 +16,7 @@ from folkways.training.checkpoints import checkpoints_in, remove_checkpoints
 
 WEIGHTS = "adapter_model.safetensors"
 ADAPTER = "adapter_config.json"
+SCRATCH = ".folkways-scratch"
 _CHECKPOINT = "unfinished/checkpoint.pt"
 """That of version 0.1. The trainer's are folders beside it."""
 _FILES = (WEIGHTS, ADAPTER, "README.md", CHART, TRAINING)
@@ -27,7 +28,7 @@ class AdapterFolder:
         self.path = path
         self.old_checkpoint = path / _CHECKPOINT
         self.checkpoints = self.old_checkpoint.parent
-        self.scratch = path / ".folkways-scratch"
+        self.scratch = path / SCRATCH
         """For what can be computed again. It goes when the training ends."""
         self._overwrite = overwrite
         self._guard = Guard(path, overwrite, self._recognise)

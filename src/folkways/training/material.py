@@ -81,9 +81,9 @@ def _without_leaks(task: Task, dataset: Dataset, config: TrainConfig) -> Dataset
         other = DataConfig(data=name, allow_urls=config.dataset.allow_urls)
         for leak in find_leaks(task, dataset, other, config.embedder, settings):
             ids.update(leak.ids)
-    logging.getLogger("folkways").warning(
-        "Dropped %s that share a norm or a picture with the test set.", count(len(ids), "example")
-    )
+    if ids:
+        message = "Dropped %s that share a norm or a picture with the test set."
+        logging.getLogger("folkways").warning(message, count(len(ids), "example"))
     if len(ids) == len(dataset.frame):
         raise InputError("Every example leaks into the test set, so nothing is left to train on.")
     return dataset.keep(~pl.col("id").is_in(list(ids)))

@@ -16,6 +16,7 @@ from folkways.storage.guard import Guard
 from folkways.storage.lock import locked
 from folkways.storage.training_record import TRAINING, TrainingRecord, read_training
 from folkways.training.card import CHART, loss_chart, model_card
+from folkways.training.folder import ADAPTER, SCRATCH
 
 _CONFIG = "config.json"
 
@@ -30,7 +31,7 @@ class MergedFolder:
         self._guard = Guard(path, overwrite)
         self._guard.claim([*self._guard.listed, _CONFIG, TRAINING])
         stored = read_training(path)
-        if stored and not (path / _CONFIG).exists() and (path / "adapter_config.json").exists():
+        if (path / ADAPTER).exists():
             raise InputError(f"--merge {path} holds an adapter. Choose another folder.")
         if overwrite:
             return
@@ -46,7 +47,7 @@ class MergedFolder:
         settings = ModelSettings(device="cpu", dtype="float32", trust_remote_code=trusts_code)
         model = LocalModel(str(self._adapter.absolute()), settings)
         with locked(self._path):
-            staged = self._path / ".folkways-scratch"
+            staged = self._path / SCRATCH
             try:
                 with model.loading():
                     _save(model, staged)
