@@ -173,6 +173,7 @@ def test_other_tasks_name_their_losses_and_speak_of_no_norms(tmp_path):
     }
     assert "accuracy fell by 100.0 points in Peru" in comparison.decision.headline
     assert says(comparison, "only the form of the answers")
+    assert says(comparison, "the gain may be memory")
     assert not any(says(comparison, word) for word in ("norms", "source", "generated"))
 
 

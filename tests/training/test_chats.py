@@ -4,6 +4,7 @@ from PIL import Image
 from support.data import make_data, read_jsonl
 
 import folkways
+from folkways.training.target import commonest
 
 
 def texts(turn):
@@ -61,3 +62,17 @@ def test_an_export_replaces_no_one_elses_file(data, tmp_path):
 def test_values_has_nothing_to_teach(tmp_path):
     with pytest.raises(folkways.InputError, match="no right answer"):
         folkways.train("starter", task="values", export=tmp_path / "c.jsonl")
+
+
+def test_a_whole_number_is_taught_without_a_decimal_point():
+    assert [commonest(cell) for cell in (3.0, 0.0, 2.5, "3.0")] == ["3", "0", "2.5", "3.0"]
+
+
+def test_a_tests_questions_without_pictures_are_excluded(tmp_path):
+    header = "question,A,B,answer,country\n"
+    (tmp_path / "test.csv").write_text(f"{header}Which drink?,Tea,Zobo,B,Nigeria\n")
+    rows = "which  drink?,Zobo,Tea,A,Nigeria\nWhich drink?,Kunu,Ale,A,Nigeria\n"
+    (tmp_path / "train.csv").write_text(header + rows)
+    options = {"task": "choice", "exclude": tmp_path / "test.csv", "export": tmp_path / "c.jsonl"}
+    [chat] = read_jsonl(folkways.train(tmp_path / "train.csv", **options))
+    assert "Kunu" in texts(chat["prompt"][-1])

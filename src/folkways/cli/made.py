@@ -88,9 +88,10 @@ def print_training(out: Console, trained: Trained) -> None:
     first = trained.history[0]
     last = trained.history[-1]
     norms = f" of {count(len(trained.taught.norms), 'norm')}" if trained.taught.norms else ""
+    loss = f"went from {first.loss:.3f} to" if len(trained.history) > 1 else "was"
     out.print(
-        f"{count(last.step, 'step')} on {count(trained.examples, 'example')}{norms}. The loss went "
-        f"from {first.loss:.3f} to {last.loss:.3f}."
+        f"{count(last.step, 'step')} on {count(trained.examples, 'example')}{norms}. "
+        f"The loss {loss} {last.loss:.3f}."
     )
     if last.validation_loss is not None:
         out.print(f"On the items that were held out it is {last.validation_loss:.3f}.")

@@ -1,4 +1,4 @@
-"""What one data set shares with another: norms by meaning, and pictures by their look."""
+"""What one data set shares with another: norms by meaning, pictures by their look, questions."""
 
 import logging
 from collections.abc import Iterator, Mapping, Sequence
@@ -24,6 +24,7 @@ from folkways.loading.items import load_whole, log_warnings
 from folkways.loading.judges import open_text_embedder
 from folkways.models.base import Model, ModelSettings
 from folkways.tasks.base import Task
+from folkways.tasks.frames import OPTIONS
 from folkways.text.fold import fold, says_something
 
 SAME_MEANING = 0.62
@@ -57,7 +58,8 @@ def find_leaks(
         _warn_of_unnamed_norms(dataset)
         _warn_of_unnamed_norms(theirs)
     with open_engine(CostConfig()) as engine:
-        return [*_norm_leaks(dataset, theirs, model, engine), *_picture_leaks(dataset, theirs)]
+        norms = list(_norm_leaks(dataset, theirs, model, engine))
+    return [*norms, *_picture_leaks(dataset, theirs), *_question_leaks(dataset, theirs)]
 
 
 def has_norms(items: pl.DataFrame) -> bool:
@@ -186,6 +188,30 @@ def _picture_leaks(mine: Dataset, theirs: Dataset) -> Iterator[Problem]:
         )
         ids = mine.frame.filter(mine.showing([name]))["id"].to_list()
         yield Problem(kind="leak_picture", ids=ids, message=message)
+
+
+def _question_leaks(mine: Dataset, theirs: Dataset) -> Iterator[Problem]:
+    tested = _bare_questions(theirs)
+    for (question, options), ids in _bare_questions(mine).items():
+        if (question, options) in tested:
+            shown = shorten(question, _LONGEST_NORM)
+            message = f"The question '{shown}' is in {theirs.source.name} too."
+            yield Problem(kind="leak_question", ids=ids, message=message)
+
+
+def _bare_questions(dataset: Dataset) -> dict[tuple[str, frozenset[str]], list[str]]:
+    """Group the ids of the items that show nothing by their question and options."""
+
+    def plain(text: str | None) -> str:
+        return " ".join((text or "").casefold().split())
+
+    ids: dict[tuple[str, frozenset[str]], list[str]] = {}
+    for item in dataset.items():
+        question = item.cells.get("question")
+        if isinstance(question, str) and not any(item[name] for name in dataset.shown_columns):
+            options = frozenset(map(plain, item.cells.get(OPTIONS) or ()))
+            ids.setdefault((plain(question), options), []).append(item["id"])
+    return ids
 
 
 def _fingerprints(dataset: Dataset) -> tuple[list[str], list[Fingerprint]]:

@@ -115,6 +115,11 @@ def _parts(learned: Learned, context: Context) -> Iterator[str]:
             if column in part.slice:
                 yield f"On {part.slice[column]} {noun}, {_shows(part)}, n = {part.n:,}."
         yield from (_gap(gap) for gap in learned.gaps if gap.column == column)
+    if learned.verdict == "taught" and not (context.has_norms or context.lacks_norms):
+        yield (
+            "The comparison cannot tell whether the test's items were trained on. If they were, "
+            "the gain may be memory: train with --exclude TEST to keep them out."
+        )
     if context.lacks_norms:
         yield "Seen and unseen norms cannot be told apart, as the test or the training names none."
     if context.has_norms and (start := _unless_gained(learned.parts, {SEEN: "unseen"})):

@@ -2,6 +2,8 @@
 
 import math
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
@@ -10,8 +12,8 @@ import torch
 import transformers
 
 from folkways.config.training import LoraConfig
-from folkways.core.errors import InputError, unknown
-from folkways.core.wording import shorten
+from folkways.core.errors import FolkwaysError, InputError, unknown
+from folkways.core.wording import listing, shorten
 
 DEVICE_VARIABLE = "ACCELERATE_TORCH_DEVICE"
 _WARMUP_SHARE = 0.05
@@ -65,6 +67,20 @@ def deciding_weights(options: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in options.items() if not name.startswith(_OF_EXECUTION)}
 
 
+@contextmanager
+def naming_options(options: dict[str, Any]) -> Iterator[None]:
+    """Name `--trainer-options` in a failure, as the trainer checks many only as it uses them."""
+    try:
+        yield
+    except (ImportError, RuntimeError, TypeError, ValueError) as error:
+        if not options or isinstance(error, FolkwaysError):
+            raise
+        raise InputError(
+            f"The trainer failed with {listing(options)} in --trainer-options: "
+            f"{shorten(str(error), 300)}"
+        ) from error
+
+
 def training_arguments(
     schedule: Schedule,
     config: LoraConfig,
@@ -103,6 +119,8 @@ def training_arguments(
             schedule.batch_size / processes() / micro_batch_size
         ),
         "train_sampling_strategy": "sequential",
+        "data_seed": None,
+        "label_smoothing_factor": 0.0,  # the loss is our own, and would ignore it
         "remove_unused_columns": False,
         "ignore_data_skip": False,
         "logging_strategy": "steps",

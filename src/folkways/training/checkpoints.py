@@ -3,15 +3,16 @@
 import json
 import re
 import shutil
-from contextlib import suppress
+import zipfile
 from pathlib import Path
 from typing import Any
 
 import torch
+from safetensors import SafetensorError, safe_open
 from transformers import TrainerControl, TrainerState
 
 _STATE = "trainer_state.json"
-"""The trainer writes it last, so a checkpoint is whole where this can be read."""
+"""The trainer writes it last, so a kill leaves a checkpoint without it."""
 
 
 def checkpoints_in(folder: Path) -> list[Path]:
@@ -21,11 +22,20 @@ def checkpoints_in(folder: Path) -> list[Path]:
 
 
 def newest_whole(folder: Path) -> Path | None:
-    for path in checkpoints_in(folder):
-        with suppress(OSError, ValueError):
-            json.loads((path / _STATE).read_bytes())
-            return path
-    return None
+    return next(filter(_is_whole, checkpoints_in(folder)), None)
+
+
+def _is_whole(checkpoint: Path) -> bool:
+    """A power cut or a partial copy can cut any file short, and not only the last one."""
+    try:
+        json.loads((checkpoint / _STATE).read_bytes())
+        for path in checkpoint.glob("*.safetensors"):
+            with safe_open(path, "pt"):
+                pass
+    except (OSError, ValueError, SafetensorError):
+        return False
+    states = [*checkpoint.glob("*.pt"), *checkpoint.glob("*.pth")]
+    return all(map(zipfile.is_zipfile, states))
 
 
 def remove_checkpoints(folder: Path, but: Path | None = None) -> None:

@@ -19,6 +19,8 @@ ADAPTER = "adapter_config.json"
 SCRATCH = ".folkways-scratch"
 _CHECKPOINT = "unfinished/checkpoint.pt"
 """That of version 0.1. The trainer's are folders beside it."""
+_FEATURES = "unfinished/pictures"
+"""Where version 0.1 cached what the vision tower made of each picture, under its hash."""
 _FILES = (WEIGHTS, ADAPTER, "README.md", CHART, TRAINING)
 _REMEDY = "Choose another --out, or pass --overwrite."
 
@@ -55,7 +57,7 @@ class AdapterFolder:
             raise InputError(
                 f"{self.checkpoints} holds another program's checkpoints. Move it away."
             )
-        if self._overwrite:
+        if self._overwrite or (stored and not stored.complete and not self._has_weights()):
             return None
         if stored:
             every = record.recipe | stored.recipe
@@ -69,8 +71,7 @@ class AdapterFolder:
 
     def begin(self, record: TrainingRecord) -> None:
         """Clear another training away, and mark the folder as this one's."""
-        shutil.rmtree(self.scratch, ignore_errors=True)
-        remove_checkpoints(self.checkpoints)
+        self._clear_unfinished()
         earlier = [name for name in (*_FILES, _CHECKPOINT) if name != TRAINING]
         self._guard.write({TRAINING: record.model_dump_json(indent=1)}, remove_first=earlier)
 
@@ -87,10 +88,23 @@ class AdapterFolder:
         )
         self._guard.remove([_CHECKPOINT])
         self._guard.tidy()
-        shutil.rmtree(self.scratch, ignore_errors=True)
-        remove_checkpoints(self.checkpoints)
+        self._clear_unfinished()
         with suppress(OSError):
             self.checkpoints.rmdir()
+
+    def _has_weights(self) -> bool:
+        """A training that failed before its first checkpoint has nothing to lose."""
+        saved = (self.path / WEIGHTS, self.old_checkpoint, *checkpoints_in(self.checkpoints))
+        return any(path.exists() for path in saved)
+
+    def _clear_unfinished(self) -> None:
+        shutil.rmtree(self.scratch, ignore_errors=True)
+        remove_checkpoints(self.checkpoints)
+        features = self.path / _FEATURES
+        for path in features.glob("[0-9a-f]" * 64 + ".pt"):
+            path.unlink()
+        with suppress(OSError):
+            features.rmdir()
 
     def _recognise(self, path: Path) -> Ownership:
         """Recognise the files of an adapter that has no manifest, by its record."""

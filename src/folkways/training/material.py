@@ -82,7 +82,7 @@ def _without_leaks(task: Task, dataset: Dataset, config: TrainConfig) -> Dataset
         for leak in find_leaks(task, dataset, other, config.embedder, settings):
             ids.update(leak.ids)
     if ids:
-        message = "Dropped %s that share a norm or a picture with the test set."
+        message = "Dropped %s that would leak into the test set."
         logging.getLogger("folkways").warning(message, count(len(ids), "example"))
     if len(ids) == len(dataset.frame):
         raise InputError("Every example leaks into the test set, so nothing is left to train on.")

@@ -22,9 +22,18 @@ _CONFIG = "config.json"
 
 
 class MergedFolder:
-    def __init__(self, path: Path, adapter: Path, record: TrainingRecord, overwrite: bool) -> None:
+    def __init__(
+        self, path: Path, adapter: Path, base: LocalModel, record: TrainingRecord, overwrite: bool
+    ) -> None:
         """Refuse a folder that holds anything but the merged weights of this same training."""
-        if path.resolve() == adapter.resolve() or path.is_file():
+        if path.is_file():
+            raise InputError(f"--merge {path} is a file. Choose a folder.")
+        if base.is_folder and path.resolve() == Path(base.source).resolve():
+            raise InputError(
+                f"--merge {path} is the base model, which the adapter needs as it is. "
+                "Choose another folder."
+            )
+        if path.resolve() == adapter.resolve():
             raise InputError(f"--merge {path} must be a folder of its own, and not that of --out.")
         self._path = path
         self._adapter = adapter

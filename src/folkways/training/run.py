@@ -26,6 +26,7 @@ from folkways.training.arguments import (
     DEVICE_VARIABLE,
     Schedule,
     deciding_weights,
+    naming_options,
     processes,
     training_arguments,
 )
@@ -68,7 +69,9 @@ def train_model(given: TrainConfig, spec: str, out: Path) -> Trained:
             )
         is_main = arguments.should_save
         with locked(out) if is_main else nullcontext():
-            merged = config.merge and MergedFolder(config.merge, out, record, config.overwrite)
+            merged = config.merge and MergedFolder(
+                config.merge, out, model, record, config.overwrite
+            )
             stored = folder.claim(record)
             if stored and stored.complete and folder.has_adapter:
                 record = stored
@@ -76,12 +79,10 @@ def train_model(given: TrainConfig, spec: str, out: Path) -> Trained:
                 _wait(arguments)
                 if is_main and not stored:
                     folder.begin(record)
-                _train(
-                    make_trainer(model, schedule, arguments, examples, checks),
-                    model,
-                    folder,
-                    record,
-                )
+                with naming_options(config.lora.trainer_options):
+                    trainer = make_trainer(model, schedule, arguments, examples, checks)
+                    _train(trainer, model, folder, record)
+                del trainer  # it holds the whole model, and merging loads another
             if merged and is_main:
                 merged.write(record, config.hardware.trust_remote_code)
     return Trained(path=out, merged=config.merge, **dict(record))

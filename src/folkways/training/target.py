@@ -40,5 +40,10 @@ def find_target(task: Task) -> TrainingTarget:
 def commonest(cell: object) -> str:
     """Take the answer that a list of references gives most often, or the cell's one answer."""
     given = cell if isinstance(cell, list) else [cell]
-    counts = Counter(str(one) for one in given if one is not None)
+    counts = Counter(_in_words(one) for one in given if one is not None)
     return counts.most_common(1)[0][0] if counts else ""
+
+
+def _in_words(answer: object) -> str:
+    """A column of numbers holds floats, and its 3 must not be taught as 3.0."""
+    return str(answer).removesuffix(".0") if isinstance(answer, float) else str(answer)

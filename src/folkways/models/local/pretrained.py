@@ -2,11 +2,12 @@
 
 import hashlib
 import json
+import logging
 import sys
 import warnings
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -25,6 +26,10 @@ from folkways.models.extras import require_extra
 from folkways.models.local.hardware import choose_device, choose_dtype, free_memory
 
 _ADAPTER = "adapter_config.json"
+_OTHER_BASE = (
+    "The files in %s are not those that %s was trained on. If the weights differ, its replies are "
+    "not those of the model that was tuned."
+)
 GPU_WIDTH = 4
 """How many times a CPU's batch another device takes."""
 _MODEL_FILES = (".json", ".safetensors", ".bin", ".jinja", ".model", ".txt", ".py")
@@ -135,6 +140,8 @@ class PretrainedModel(Model):
                 "They would be random, so its replies would mean nothing."
             )
         if self.adapter:
+            if self.is_folder and _trained_revision(self.adapter) not in (None, self.revision):
+                logging.getLogger("folkways").warning(_OTHER_BASE, self.source, self.name)
             network = self._adapted(network)
         return network.eval()
 
@@ -151,11 +158,11 @@ class PretrainedModel(Model):
     @contextmanager
     def loading(self) -> Iterator[None]:
         """Quieten the libraries, and turn a failure to load into a `ModelError`."""
-        from transformers.utils import logging
+        from transformers.utils import logging as their_logging
 
-        logging.set_verbosity_error()
+        their_logging.set_verbosity_error()
         shows_downloads = sys.stderr.isatty() and not are_progress_bars_disabled()
-        logging.disable_progress_bar()  # it turns off the hub's bars too
+        their_logging.disable_progress_bar()  # it turns off the hub's bars too
         if shows_downloads:
             enable_progress_bars()
         try:
@@ -176,6 +183,16 @@ def _base_of(adapter: Path) -> str:
         return "@".join(filter(None, [config["base_model_name_or_path"], config.get("revision")]))
     except (ValueError, KeyError, TypeError):
         raise InputError(f"{adapter / _ADAPTER} does not name its base model.") from None
+
+
+def _trained_revision(adapter: Path) -> str | None:
+    """The hash of the base model's folder that `train` recorded, if it made the adapter on one."""
+    with suppress(OSError, ValueError, KeyError, TypeError):
+        if "@" not in _base_of(adapter):
+            return str(
+                json.loads((adapter / "training.json").read_bytes())["recipe"]["base_revision"]
+            )
+    return None
 
 
 def model_files(folder: Path) -> list[Path]:
