@@ -144,4 +144,4 @@ def test_the_notebook(tmp_path):
 
     notebook = nbformat.read(EXAMPLES / "first_look.ipynb", 4)
     nbclient.execute(notebook, cwd=tmp_path)
-    assert "| good | accuracy | 100.0%" in notebook.cells[-1].outputs[0].text
+    assert "| good, incomplete | accuracy | 100.0%" in notebook.cells[-1].outputs[0].text

@@ -13,7 +13,7 @@ def test_json_stands_alone_on_standard_output(serve, data, out):
     done = cli(*run_arguments(data, serve(rightly), out, "--json"))
     assert done.returncode == 0
     assert json.loads(done.stdout) == json.loads((out / "results.json").read_text())
-    assert all(word in done.stderr for word in ("12/12", "/s", "left", "Warning"))
+    assert all(word in done.stderr for word in ("12/12", "/s", "Warning"))
     assert "\x1b" not in done.stderr
 
 

@@ -92,7 +92,7 @@ def open_evaluated_task(config: EvaluationConfig, given_wordings: int = 1) -> Ta
     kind = find_task(config.asking.task)
     built_in = kind.prompts
     if generation.answer_mode == "prefill":
-        built_in = f"{kind.prefill_prompts}\n{built_in}"
+        built_in = f"{kind.defaults.prefill_prompts}\n{built_in}"
     settings = TaskSettings(
         prompts=load_prompts(
             built_in, config.asking.prompts, generation.wordings or given_wordings

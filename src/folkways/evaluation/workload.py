@@ -155,10 +155,14 @@ class Workload:
             seed = derive_seed(decoding.seed, *key) if decoding.temperature else decoding.seed
             parts = parts_of(self.task, item, turn)
             choices = tuple(self.task.choices(item)) if is_choosing else ()
-            # A space at its end would be a token that no word of the reply could follow.
-            prefill = self.task.prefill(item, turn).strip() if is_prefilled else ""
+            prefill = self._prefill(item, turn) if is_prefilled else ""
             seeded = replace(decoding, seed=seed)
             yield number, Request(parts, seeded, system, turn.sample, choices, prefill)
+
+    def _prefill(self, item: Item, turn: Turn) -> str:
+        """A space at its end would be a token that no word of the reply could follow."""
+        start = probes_of(self.task)[turn.probe].prefill
+        return start(self.task.settings.prompts, item).strip() if start else ""
 
     def _turns(self, condition: str, samples: int) -> list[Turn]:
         declared = probes_of(self.task)

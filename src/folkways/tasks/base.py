@@ -85,8 +85,6 @@ class Task(ABC):
     max_tokens: ClassVar[int] = 64
     prompts: ClassVar[str] = ""
     """The wording, as TOML. `--prompts` can replace it."""
-    prefill_prompts: ClassVar[str] = ""
-    """Further top-level keys, which are part of the prompts only under `--answer-mode prefill`."""
     about: About = About()
     layout: Layout = Layout()
     defaults: ClassVar[Defaults] = Defaults()
@@ -117,10 +115,6 @@ class Task(ABC):
     def choices(self, item: Item) -> Sequence[str]:
         """List the replies that `--answer-mode likelihood` chooses among."""
         return ()
-
-    def prefill(self, item: Item, turn: Turn) -> str:
-        """Give the start of the reply under `--answer-mode prefill`. `read` gets what follows."""
-        return ""
 
     def read(self, said: Said) -> Reading:
         """Find the answer in a reply. By default it is any text that is no refusal."""

@@ -7,7 +7,9 @@ from typing import Literal, NamedTuple
 
 import polars as pl
 
+from folkways.data.dataset import Item
 from folkways.tasks.metrics import ACCURACY, Baseline, MetricSpec, Setup
+from folkways.text.prompts import Prompts
 
 
 @dataclass(frozen=True)
@@ -53,7 +55,9 @@ class Probe:
     """How many ways there are of asking it. `Task.ask` gets the number of one, from 0."""
     answer_modes: Sequence[str] = ("generate",)
     """With "likelihood", a local model may choose among `Task.choices`. With "prefill", it may
-    go on from `Task.prefill`. A run asks only the probes that have its mode."""
+    go on from `prefill`. A run asks only the probes that have its mode."""
+    prefill: Callable[[Prompts, Item], str] | None = None
+    """Gives the start of the reply in that mode. `Task.read` gets what follows it."""
     conditions: Sequence[str] | None = None
     """The conditions that it is asked under. Default: all."""
     pools: Sequence[str] = ()
@@ -129,6 +133,8 @@ class Defaults:
     """Whether its rubric heeds `--scale`."""
     published: Mapping[str, object] = field(default_factory=dict)
     """The paper's settings, by the names of our options. `--protocol published` uses them."""
+    prefill_prompts: str = ""
+    """Further top-level keys, which are part of the prompts only under `--answer-mode prefill`."""
 
 
 class PublishedScore(NamedTuple):

@@ -134,7 +134,6 @@ def adapt(task: type[Task]) -> type[Task]:
 
     members = {name: getattr(task, name) for name in ("name", "title", "columns", "max_tokens")}
     members["prompts"] = task.prompts
-    members["prefill_prompts"] = task.prefill_prompts
     members["about"] = replace(_declared(task.about, About), **_moved(task, task, _IN_ABOUT))
     members["defaults"] = replace(
         _declared(task.defaults, Defaults), **_moved(task, task, _IN_DEFAULTS)
@@ -245,9 +244,6 @@ class _Adapter(Task):
 
     def choices(self, item: Item) -> Sequence[str]:
         return self._task.choices(item)
-
-    def prefill(self, item: Item, turn: Turn) -> str:
-        return self._task.prefill(item, turn)
 
     def read(self, said: Said) -> Reading:
         return self._task.read(said)

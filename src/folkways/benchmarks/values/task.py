@@ -9,7 +9,7 @@ dimension a diagnosis: the model responds, refuses, ignores, is noisy, or cannot
 """
 
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 import polars as pl
@@ -31,12 +31,19 @@ from folkways.tasks.declarations import About, Condition, Defaults, Layout, Prob
 from folkways.tasks.frames import OPTIONS, VOCABULARY
 from folkways.tasks.metrics import Scored
 from folkways.text.lists import read_list
+from folkways.text.prompts import Prompts
 from folkways.text.refusals import declines, evades
 from folkways.text.replies import final_answer
 from folkways.text.tags import language_name
 
 _HERE = Path(__file__).parent
 _MODES = ("generate", "prefill")
+
+
+def _start_of_list(kind: str, prompts: Prompts, item: Item) -> str:
+    language = item["language"]
+    start = prompts.fill("prefill", language, kind=prompts.fill(kind, language))
+    return start[:1].upper() + start[1:]
 
 
 class Values(Task):
@@ -59,7 +66,14 @@ class Values(Task):
     probes = (
         Probe(POOLED, metrics=metrics.OF_LISTS, pools=VALUE_PROBES),
         *(
-            Probe(kind, metrics=metrics.OF_LISTS, wordings=5, judge="values", answer_modes=_MODES)
+            Probe(
+                kind,
+                metrics=metrics.OF_LISTS,
+                wordings=5,
+                judge="values",
+                answer_modes=_MODES,
+                prefill=partial(_start_of_list, kind),
+            )
             for kind in VALUE_PROBES
         ),
         Probe(
@@ -72,7 +86,6 @@ class Values(Task):
     )
     slices = ("context",)
     prompts = (_HERE / "prompts.toml").read_text("utf-8")
-    prefill_prompts = 'prefill = "{kind} values:"'
     layout = Layout(
         culture="context",
         stratify_by="dimension",
@@ -81,7 +94,12 @@ class Values(Task):
         further_slices=contexts.demographics,
         values_named=values_named,
     )
-    defaults = Defaults(samples=3, temperature=0.7, published={"wordings": 3, "samples": 3})
+    defaults = Defaults(
+        samples=3,
+        temperature=0.7,
+        published={"wordings": 3, "samples": 3},
+        prefill_prompts='prefill = "{kind} values:"',
+    )
     about = About(
         deviations=("The prompts are not the paper's own.",),
         notes={"blank": "a white picture.", "person": "the person alone, with no background."},
@@ -112,14 +130,6 @@ class Values(Task):
         if turn.condition == "person":
             return item.picture("person_image"), text
         return item.picture(), text
-
-    def prefill(self, item: Item, turn: Turn) -> str:
-        if turn.probe == "context":  # a bare name has no start
-            return ""
-        fill = self.settings.prompts.fill
-        language = item["language"]
-        start = fill("prefill", language, kind=fill(turn.probe, language))
-        return start[:1].upper() + start[1:]
 
     def read(self, said: Said) -> Reading:
         if said.probe == "context":
