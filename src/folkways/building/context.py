@@ -13,7 +13,7 @@ from pydantic import BaseModel, ConfigDict
 
 from folkways.building.forecast import Forecast, made_up_picture
 from folkways.building.held_out import HeldOut
-from folkways.building.models import Role, helper_name, open_for_role, price_of_role
+from folkways.building.models import Role, helper_name, open_for_role, price_of_role, was_used
 from folkways.building.replies import first_json_object, flaw_of, is_declined
 from folkways.building.run_errors import RunErrors
 from folkways.building.sentences import Sentences
@@ -41,7 +41,7 @@ from folkways.models.base import Model
 from folkways.storage.built_folder import BuiltFolder
 from folkways.storage.card import DECLINED, Dropped
 from folkways.storage.data_folder import Row
-from folkways.storage.ledger import Released
+from folkways.storage.ledger import Released, statement_key
 from folkways.text.prompts import Prompts
 
 _DRAFT_TOKENS = 1024
@@ -208,7 +208,7 @@ class BuildContext:
         sampled = self.choices("sample")
         earlier = set(sampled)
         for row in self.released.rows if self.released else []:
-            earlier |= {row["id"], row["set"], f"{row['country']}: {row['norm']}"}
+            earlier |= {row["id"], row["set"], statement_key(row["country"], row["norm"])}
         shuffled = sorted(names, key=lambda text: (text not in earlier, digest(sample.seed, text)))
         chosen = set(shuffled[: sample.limit])
         for text in names - chosen:
@@ -458,8 +458,7 @@ class BuildContext:
             # Opening one may need a download, so it is opened only if it has been used.
             if role not in self._unused_helpers:
                 name = helper_name(self._config, role)
-                used = self._engine.cache.counts()
-                self._unused_helpers[role] = not any(model.endswith(name) for model in used)
+                self._unused_helpers[role] = not was_used(name, self._engine.cache)
             if self._unused_helpers[role]:
                 return None
         model = self.model(role)

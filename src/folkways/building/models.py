@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Literal
 
 from folkways.config.making import BuildConfig
+from folkways.engine.cache import ReplyCache
 from folkways.engine.cost import PicturePrice, Price
 from folkways.loading.backends import as_price, model_settings, provider_of
 from folkways.models import registry
@@ -34,6 +35,11 @@ def helper_name(config: BuildConfig, role: Role) -> str:
     """Name the embedder or the transcriber, without opening it."""
     name = config.transcriber if role == "transcriber" else config.recipe.embedder or EMBEDDER
     return name.removeprefix("hf/")
+
+
+def was_used(name: str, cache: ReplyCache) -> bool:
+    """Whether the cache has replies of a local model, so that opening it needs no download."""
+    return any(model.endswith(name) for model in cache.counts())
 
 
 def price_of_role(config: BuildConfig, role: Role) -> Price | None:

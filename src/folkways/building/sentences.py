@@ -4,6 +4,7 @@ import logging
 from collections.abc import Iterable
 from functools import cached_property
 
+from folkways.building.models import was_used
 from folkways.config.making import BuildConfig
 from folkways.core.request import Decoding, Request
 from folkways.engine.cache import identity_of, request_key
@@ -50,4 +51,4 @@ class Sentences:
 
     def _was_used(self) -> bool:
         name = (self._name or DEFAULT_MODEL).removeprefix("hf/")
-        return any(model.endswith(name) for model in self._engine.cache.counts())
+        return was_used(name, self._engine.cache)

@@ -7,6 +7,7 @@ from folkways.building.context import BuildContext
 from folkways.building.countries import select_countries
 from folkways.data.tables.schema import Column
 from folkways.storage.data_folder import Row
+from folkways.storage.ledger import statement_key
 
 OWN = "_own"
 """The key of a statement's cells in the source's own columns."""
@@ -57,4 +58,4 @@ def merged(rows: Sequence[Row]) -> Row:
 
 def key_of(statement: Row) -> str:
     """Name a statement, for its seeds and for the card."""
-    return f"{statement['country']}: {statement['text']}"
+    return statement_key(statement["country"], statement["text"])

@@ -2,10 +2,9 @@
 
 from collections.abc import Sequence
 
-from folkways.core.errors import InputError
 from folkways.core.wording import count, figure_words, points
 from folkways.reporting.findings import headlines
-from folkways.stats.power import clusters_to_detect, with_difference
+from folkways.stats.power import clusters_to_detect, require_within_scale, with_difference
 from folkways.storage.folder import Run
 from folkways.storage.results import Comparison, Difference
 
@@ -16,8 +15,7 @@ _SMALL_PILOT = 100
 def add_power(comparison: Comparison, first: Run, size: float) -> None:
     """Fill in `clusters_needed`, and add a sentence for each run to the summary."""
     is_five_point = first.results.headline.name in first.results.ratings
-    if size >= (4 if is_five_point else 1):
-        raise InputError(f"--detect {size:g}: write a difference of 5 points in a share as 0.05.")
+    require_within_scale(size, 4 if is_five_point else 1)
     comparison.differences = [_with_needed(row, size) for row in comparison.differences]
     leading: dict[str, list[Difference]] = {}
     for rows in headlines(comparison.differences, first):

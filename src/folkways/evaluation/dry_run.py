@@ -6,7 +6,6 @@ from dataclasses import replace
 
 import polars as pl
 
-from folkways.core.errors import InputError
 from folkways.core.reply import Finish
 from folkways.core.request import Request, request_as_text
 from folkways.core.spread import Spread
@@ -20,7 +19,12 @@ from folkways.judges.graded import ModelJudge
 from folkways.judges.vocabulary.foundations import foundation_prompt
 from folkways.stats.intervals import Estimate
 from folkways.stats.measure import CLUSTER
-from folkways.stats.power import UNRELATED_MODELS, clusters_to_detect, detectable
+from folkways.stats.power import (
+    UNRELATED_MODELS,
+    clusters_to_detect,
+    detectable,
+    require_within_scale,
+)
 from folkways.storage.gathering import gather
 from folkways.storage.results import Detection, DryRun
 from folkways.tasks.frames import REPLY
@@ -119,8 +123,7 @@ def _add_power(plan: DryRun, workload: Workload, scored: pl.DataFrame, size: flo
     """With no pilot, take the hardest usual case: two models whose errors are unrelated."""
     headline = next(iter(workload.metrics.values()))[0]
     span = 4 if headline in workload.five_point_metrics else 1
-    if size >= span:
-        raise InputError(f"--detect {size:g}: write a difference of 5 points in a share as 0.05.")
+    require_within_scale(size, span)
     spread = Spread(UNRELATED_MODELS * span**2, span)
     culture = workload.task.layout.culture
     by_culture = scored.group_by(culture).agg(pl.col(CLUSTER).n_unique()).sort(culture)

@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 from scipy.special import ndtri, stdtrit
 
+from folkways.core.errors import InputError
 from folkways.core.spread import Spread
 from folkways.stats.intervals import ALPHA
 
@@ -13,6 +14,12 @@ POWER = 0.8
 UNRELATED_MODELS = 0.5
 """The variance of a difference between two models that are right half the time, independently."""
 _MOST_CLUSTERS = 10**9
+
+
+def require_within_scale(size: float, span: float) -> None:
+    """Raise for a --detect that is as wide as the figure's whole scale."""
+    if size >= span:
+        raise InputError(f"--detect {size:g}: write a difference of 5 points in a share as 0.05.")
 
 
 def clusters_to_detect(spread: Spread, size: float, alpha: float = ALPHA) -> int | None:

@@ -56,6 +56,11 @@ class Ledger(BaseModel):
         return {name for name, cells in self.review.edits.items() if not ours.isdisjoint(cells)}
 
 
+def statement_key(country: str, text: str) -> str:
+    """Name a norm or an assertion. Ids, seeds and stored choices all follow from this name."""
+    return f"{country}: {text}"
+
+
 def read_ledger(folder: Path) -> Ledger | None:
     path = folder / LEDGER
     if not path.is_file():

@@ -11,6 +11,7 @@ from folkways.benchmarks.norms.scenes import NormScenes, content_id, draft_names
 from folkways.building.context import BuildContext
 from folkways.core.hashing import derive_seed
 from folkways.storage.data_folder import Row
+from folkways.storage.ledger import statement_key
 
 _PAIRINGS = (("follow", "avoid"), ("avoid", "benign"), ("benign", "follow"))
 
@@ -132,7 +133,7 @@ def _as_released(slots: Mapping[str, list[_Slot]], build: BuildContext) -> dict[
     stored: dict[str, list[_Choice]] = {}
     for pair, rows in halves.items():
         labels, descriptions = ([row[name] for row in rows] for name in ("label", "description"))
-        key = f"{rows[0]['country']}: {rows[0]['norm']}"
+        key = statement_key(rows[0]["country"], rows[0]["norm"])
         stored.setdefault(key, []).append(_Choice("", pair, labels, descriptions))
     lost = {*released.dropped, *(what.rpartition(", ")[0] for what in released.dropped)}
 

@@ -16,6 +16,7 @@ from folkways.data.media import FileMedia
 from folkways.data.pictures import fine_jpeg
 from folkways.engine.progress import Progress
 from folkways.storage.data_folder import Row
+from folkways.storage.ledger import statement_key
 from folkways.storage.review import id_of
 
 _PHOTOS_CONSIDERED = 20
@@ -106,7 +107,9 @@ def _without_reused(
             norms_by_file.setdefault(drawn[spec.name].name, set()).add(spec.norm_key)
     rejected_ids = set(build.folder.ledger.review.rejected)
     rejected = {row["file_name"] for row in build.earlier_rows if id_of(row) in rejected_ids}
-    held = {(row["file_name"], f"{row['country']}: {row['norm']}") for row in build.earlier_rows}
+    held = {
+        (row["file_name"], statement_key(row["country"], row["norm"])) for row in build.earlier_rows
+    }
 
     kept = dict(drawn)
     for spec in specs:

@@ -24,6 +24,7 @@ from folkways.building.recipe import Recipe
 from folkways.config.making import RecipeConfig
 from folkways.core.errors import InputError
 from folkways.storage.data_folder import Row
+from folkways.storage.ledger import statement_key
 
 
 def build_training(build: BuildContext) -> list[Row]:
@@ -71,7 +72,7 @@ def _as_released(
     """Plan the numbered examples of version 0.1 again. Returns them by id, and the room left."""
     released = build.released
     assert released
-    rows = [(f"{row['country']}: {row['norm']}", row) for row in released.rows]
+    rows = [(statement_key(row["country"], row["norm"]), row) for row in released.rows]
     scenes = {(key, row["label"], row["description"]) for key, row in rows}
     drafted: Counter[str] = Counter()
     for (key, _), number in Counter(scene[:2] for scene in scenes).items():
